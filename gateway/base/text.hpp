@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Letter case is ASCII's here, whatever the locale: that is how SQL engines fold keywords and bare names.
+namespace sluice {
+
+constexpr char to_lower(char c) {
+  return c >= 'A' && c <= 'Z' ? static_cast<char>(c + ('a' - 'A')) : c;
+}
+
+std::string to_lower(std::string_view text);
+bool equal_ignoring_case(std::string_view a, std::string_view b);
+
+/// `text` without the white space at its ends.
+std::string_view trim(std::string_view text);
+
+/// Whether `text` matches `pattern` in any letter case. Each character of `wildcards` stands for any run.
+bool matches(std::string_view pattern, std::string_view text, std::string_view wildcards = "*");
+
+/// The few `candidates` that `name` most likely misspells, best first.
+std::vector<std::string> close_names(std::string_view name, std::span<const std::string> candidates);
+
+std::string join(std::span<const std::string> parts, std::string_view separator = ", ");
+
+}  // namespace sluice

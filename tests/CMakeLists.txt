@@ -1,0 +1,11 @@
+if(SLUICE_BUILD_TESTS)
+  find_package(GTest REQUIRED)
+endif()
+if(SLUICE_BUILD_FUZZERS)
+  add_custom_target(fuzzers)
+endif()
+
+add_subdirectory(base)
+add_subdirectory(sql)
+add_subdirectory(mcp)
+add_subdirectory(http)
