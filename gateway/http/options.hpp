@@ -1,0 +1,31 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sluice::http {
+
+struct Options {
+  /// An IPv4 or IPv6 address (brackets are optional), or a name.
+  std::string host = "127.0.0.1";
+  /// 0 lets the kernel choose.
+  std::uint16_t port = 8808;
+  /// Web origins that may call besides loopback ones, such as "https://app.example.com". `*` matches any run.
+  std::vector<std::string> allowed_origins;
+  /// Names that the Host header may hold besides loopback ones, with or without a port. `*` matches any run.
+  /// If there are none and `host` is not loopback, every name passes.
+  std::vector<std::string> allowed_hosts;
+  std::size_t max_body = std::size_t{4} << 20;
+  /// How long a connection may stay idle, take over sending a request, or leave a reply unread.
+  std::chrono::milliseconds idle_timeout = std::chrono::seconds(75);
+  unsigned threads = 1;
+};
+
+/// Whether `host` is "localhost" or a loopback address, with or without brackets.
+bool is_loopback(std::string_view host);
+
+}  // namespace sluice::http
