@@ -43,3 +43,10 @@ quietly() {
   say "$output"
   return 1
 }
+
+# Makes the folder $scratch. It is deleted when the script ends, after any servers in it are stopped.
+# It is in /tmp because the servers' user must reach it, and a socket's path must be short.
+make_scratch() {
+  scratch=$(mktemp -d /tmp/sluice.XXXXXX)
+  trap 'trap "" INT TERM; "$root/scripts/servers" stop "$scratch"; rm -rf "$scratch"' EXIT
+}
