@@ -29,7 +29,7 @@ struct SourceSettings {
   std::string user;
   std::string password;
 
-  /// Absolute, or empty. It is not read at load, so that each new connection can see a rotated password.
+  /// Absolute, or empty. Read it with `password_of`.
   std::filesystem::path password_file;
 
   /// Absolute. A relative path in the URL starts here.
@@ -98,6 +98,10 @@ class BadSettings : public std::runtime_error {
 
 /// Reads a .toml file, a .prp file, a database URL or the path of a SQLite file. Throws BadSettings.
 Settings load(std::string_view target);
+
+/// `password`, or what `password_file` holds now, so that a new connection sees a rotated one. Throws
+/// BadSettings if the file cannot be read.
+std::string password_of(const SourceSettings& source);
 
 /// Sets host and port from "127.0.0.1:8808", "localhost:0" or "[::1]:8808". Throws BadSettings.
 void set_listen(ServerSettings& server, std::string_view host_and_port);

@@ -1,0 +1,69 @@
+#include "config/settings.hpp"
+
+#include "base/text.hpp"
+#include "config/jdbc_url.hpp"
+#include "config/prp_file.hpp"
+#include "config/text_file.hpp"
+#include "config/toml_file.hpp"
+#include "config/url.hpp"
+#include "config/values.hpp"
+
+namespace sluice::config {
+namespace {
+
+Settings settings_for_url(std::string_view url) {
+  Settings settings;
+  SourceSettings& source = settings.sources.emplace_back();
+  source.base_dir = std::filesystem::current_path();
+  set_native_url(source, parse_url(url));
+  source.name = name_from(database_of(source.url));
+  return settings;
+}
+
+/// Runs `read`, and names the file in the BadSettings that it may throw.
+template <class Read>
+std::string naming(const std::filesystem::path& file, const Read& read) {
+  try {
+    return read();
+  } catch (const BadSettings& fault) {
+    throw BadSettings(file.string() + ": " + fault.what());
+  }
+}
+
+Settings settings_for_file(const std::filesystem::path& file) {
+  const std::string extension = to_lower(file.extension().native());
+  if (extension == ".toml" || extension == ".prp") {
+    const std::string text = naming(file, [&] { return read_text(file); });
+    return extension == ".toml" ? parse_toml(text, file) : parse_prp(text, file);
+  }
+  // An empty file is an empty database.
+  constexpr std::string_view magic = "SQLite format 3";
+  const std::string start = naming(file, [&] { return read_bytes(file, magic.size()); });
+  if (!start.empty() && start != magic) {
+    throw BadSettings(file.string() + ": not a SQLite database, and not named .toml or .prp");
+  }
+  return settings_for_url(sqlite_url(folder_of(file) / file.filename()));
+}
+
+}  // namespace
+
+Settings load(std::string_view target) {
+  std::error_code absent;
+  if (!std::filesystem::exists(target, absent)) {
+    if (!scheme_of(trim(target)).empty()) return settings_for_url(target);
+    // A mistyped URL or a connection string may hold a password, so it is not repeated.
+    if (target.empty() || target.find_first_of("@=") != std::string_view::npos) {
+      throw BadSettings("the target is neither a file nor a URL such as postgres://user@host/database");
+    }
+  }
+  return settings_for_file(target);
+}
+
+std::string password_of(const SourceSettings& source) {
+  if (source.password_file.empty()) return source.password;
+  std::string password = read_text(source.password_file);
+  password.erase(password.find_last_not_of('\n') + 1);
+  return password;
+}
+
+}  // namespace sluice::config

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+// Each reader throws BadSettings that says what it expects. None repeats the text, which may be a secret.
+namespace sluice::config {
+
+/// true, yes, on or 1, and their opposites, in any letter case.
+bool parse_boolean(std::string_view text);
+
+std::size_t parse_number(std::string_view text, std::size_t least, std::size_t most);
+
+/// "250ms", "1.5s", "2m" or "1h": from 1 ms to 24 h.
+std::chrono::milliseconds parse_duration(std::string_view text);
+
+/// "512", "32KiB" or "1.5 MB": from 1 byte to 1 GiB.
+std::size_t parse_size(std::string_view text);
+
+/// The name of a source or a tool prefix. It must fit in a tool's name and in the host of a URI.
+std::string parse_name(std::string_view text);
+
+/// The valid name that is most like `text`, or "db".
+std::string name_from(std::string_view text);
+
+}  // namespace sluice::config
