@@ -62,22 +62,21 @@ void JdbcOptions::drop(std::span<const std::string_view> patterns) {
 
 void JdbcOptions::refuse_the_rest() const {
   std::vector<std::string> names;
-  bool after_password = false;  // What follows a password may be the rest of it.
+  // An unencoded `&` or `?` in a password turns the rest of it into options, which must not be named.
+  bool after_password = false, may_be_password = false;
   for (const Option& option : options_) {
-    const bool is_word = !option.name.empty() && name_from(option.name) == option.name;
-    if (!option.understood && !after_password && is_word) {
+    if (!option.understood) {
       names.push_back(option.name);
-    } else if (!option.understood) {
-      names.emplace_back(after_password ? "the one after the password (write an & in a password as %26)"
-                                        : "one with an odd name");
+      may_be_password |= after_password || (option.name + option.value).find('@') != std::string::npos;
     }
-    after_password = matches("*password*", option.name) || (after_password && !option.understood);
+    after_password = matches("*password*", option.name);
   }
-  names.erase(std::unique(names.begin(), names.end()), names.end());
-  if (!names.empty()) {
-    throw BadSettings("the native driver cannot honour these JDBC options, which may affect security: " +
-                      join(names) + ". Remove them, or write a native URL");
-  }
+  if (names.empty()) return;
+  const std::string which =
+      may_be_password ? "one that could also be part of a password (there, write & as %26 and ? as %3F)"
+                      : join(names);
+  throw BadSettings("the native driver cannot honour a JDBC option that may affect security: " + which +
+                    ". Remove it, or write a native URL");
 }
 
 }  // namespace sluice::config

@@ -1,0 +1,1 @@
+sluice_test(base SOURCES base_test.cpp LIBRARIES sluice::base)
