@@ -23,6 +23,8 @@ struct Options {
   /// How long a connection may stay idle, take over sending a request, or leave a reply unread.
   std::chrono::milliseconds idle_timeout = std::chrono::seconds(75);
   unsigned threads = 1;
+  /// A connection beyond these is answered with 503 and closed.
+  std::size_t max_connections = 16384;
 };
 
 /// Whether `host` is "localhost" or a loopback address, with or without brackets.

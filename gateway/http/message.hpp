@@ -1,0 +1,78 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "mcp/rope.hpp"
+
+namespace sluice::http {
+
+enum class Status {
+  ok = 200,
+  accepted = 202,
+  no_content = 204,
+  bad_request = 400,
+  forbidden = 403,
+  not_found = 404,
+  method_not_allowed = 405,
+  not_acceptable = 406,
+  request_timeout = 408,
+  content_too_large = 413,
+  unsupported_media_type = 415,
+  expectation_failed = 417,
+  headers_too_large = 431,
+  internal_error = 500,
+  unavailable = 503,
+};
+
+/// A request, with the headers that matter here. An absent one is empty, and a repeated one is joined by
+/// commas.
+struct Request {
+  std::string method;
+  std::string path;  ///< Without the query.
+  bool http_1_1 = true;
+  bool keep_alive = false;
+
+  std::string host;
+  std::string origin;
+  std::string accept;
+  std::string content_type;
+  std::string content_encoding;
+  std::string transfer_encoding;
+  std::string expect;
+  std::string preflight_headers;
+  std::string mcp_session_id;
+  std::string mcp_protocol_version;
+  std::string mcp_method;
+  std::string mcp_name;
+
+  std::string body;
+};
+
+struct Response {
+  Status status = Status::ok;
+  std::string headers{};  ///< Whole lines, besides those that describe the body and the connection.
+  mcp::Rope json{};       ///< The body, if there is one.
+
+  /// The body is a JSON-RPC error without an id, which MCP clients know how to show.
+  static Response refusal(Status status, const std::string& reason, std::string headers = {});
+};
+
+/// How a response has to be put for the request that it answers.
+struct Framing {
+  bool http_1_1 = true;
+  bool keep_alive = false;
+  bool head_only = false;
+};
+
+inline constexpr std::string_view continue_response = "HTTP/1.1 100 Continue\r\n\r\n";
+
+void write_response(mcp::Rope& out, Response response, const Framing& framing);
+
+// A response of server-sent events, in chunks, so that the connection outlives it.
+void begin_events(mcp::Rope& out, std::string_view headers, const Framing& framing);
+void write_event(mcp::Rope& out, mcp::Rope json);
+void write_event_comment(mcp::Rope& out);
+void end_events(mcp::Rope& out);
+
+}  // namespace sluice::http
