@@ -1,0 +1,89 @@
+// How each gateway is set up, called and read. All keep their default settings, but for Sluice's limits on a
+// result, which the others do not have.
+
+import fs from 'node:fs';
+import path from 'node:path';
+
+import { loginOf } from './engines.js';
+import { freePort, root } from './programs.js';
+
+/**
+ * @typedef {import('./tracks.js').Row} Row
+ *
+ * @typedef {object} Gateway
+ * @property {string} title
+ * @property {string} tool takes the argument `sql`
+ * @property {(database: URL, folder: string, sluice: string) => Promise<string[]>} prepare
+ *   writes its settings in the folder, and returns the command that serves them from there
+ * @property {(texts: string[]) => Row[]} rows reads the text items of a result
+ */
+
+const modules = path.join(root, 'tests/bench/node_modules');
+
+/**
+ * Enough of CSV for the tracks, which hold no quote or line break.
+ *
+ * @param {string} csv
+ * @returns {Row[]}
+ */
+function csvRows(csv) {
+  const [names, ...rows] = csv
+    .trimEnd()
+    .split('\n')
+    .map((line) => [...`${line},`.matchAll(/(?:"([^"]*)"|([^,]+))?,/g)].map((cell) => cell[1] ?? cell[2] ?? null));
+  return rows.map((cells) => Object.fromEntries(cells.map((cell, i) => [names[i], cell])));
+}
+
+/** @type {Record<string, Gateway>} */
+export const gateways = {
+  sluice: {
+    title: 'Sluice',
+    tool: 'run_query',
+    async prepare(database, folder, sluice) {
+      const settings = `[sources.db]\nurl = "${database}"\nmax_rows = 5000\nmax_bytes = "8MiB"\n`;
+      fs.writeFileSync(path.join(folder, 'sluice.toml'), settings);
+      return [sluice, 'serve', 'sluice.toml', '--listen', '127.0.0.1:0'];
+    },
+    rows: ([csv]) => csvRows(csv),
+  },
+  toolbox: {
+    title: 'Toolbox',
+    tool: 'execute_sql',
+    async prepare(database, folder) {
+      const type = database.protocol.slice(0, -1);
+      const place = type === 'sqlite' ? { database: database.pathname } : loginOf(database);
+      const documents = [
+        { kind: 'source', name: 'db', type, ...place },
+        { kind: 'tool', name: 'execute_sql', type: `${type}-execute-sql`, source: 'db', description: 'Runs SQL' },
+      ].map((fields) => Object.entries(fields).map(([key, value]) => `${key}: ${JSON.stringify(value)}\n`));
+      fs.writeFileSync(path.join(folder, 'toolbox.yaml'), documents.map((lines) => lines.join('')).join('---\n'));
+      return [
+        path.join(modules, '@toolbox-sdk/server-linux-x64/bin/toolbox'),
+        '--config=toolbox.yaml',
+        '--address=127.0.0.1',
+        `--port=${await freePort()}`,
+        '--disable-version-check',
+        '--log-level=ERROR',
+      ];
+    },
+    rows: (texts) => texts.map((text) => JSON.parse(text)),
+  },
+  dbhub: {
+    title: 'DBHub',
+    tool: 'execute_sql',
+    async prepare(database, folder) {
+      const source = `[[sources]]\nid = "db"\ndsn = "${database}"\n`;
+      const tool = '[[tools]]\nname = "execute_sql"\nsource = "db"\nreadonly = true\n';
+      fs.writeFileSync(path.join(folder, 'dbhub.toml'), source + tool);
+      return [
+        process.execPath,
+        path.join(modules, '@bytebase/dbhub/dist/index.js'),
+        '--config=dbhub.toml',
+        '--transport=http',
+        '--host=127.0.0.1',
+        `--port=${await freePort()}`,
+      ];
+    },
+    rows: ([text]) => JSON.parse(text).data.statements[0].rows,
+  },
+};
