@@ -130,7 +130,7 @@ Setting mysql_ssl_mode(JdbcOptions& options, bool mariadb_driver, bool connector
                                                  {"trust", "required"},
                                                  {"verify-ca", "verify-ca"},
                                                  {"verify-full", "verify-identity"}});
-  if (mode) return mode;
+  if (mode && !(mariadb_driver && use == true)) return mode;  // MariaDB's driver lets useSsl win.
   if (use == false && !require) return "disabled";
   if (!use && !require && verify != true) return std::nullopt;
   if (!verify.value_or(!trust && (mariadb_driver || connector_5))) return "required";

@@ -69,7 +69,7 @@ constexpr TomlKey<SourceSettings> source_key_table[] = {
     {"tables", set_tables},
     {"allow_functions", [](auto& s, auto& v) { s.allow_functions = v.texts(); }},
     {"pool_size", [](auto& s, auto& v) { s.pool_size = v.number(1, 1024); }},
-    {"queue_size", [](auto& s, auto& v) { s.queue_size = v.number(1, 1'000'000); }},
+    {"queue_size", [](auto& s, auto& v) { s.queue_size = v.number(0, 1'000'000); }},
     {"max_rows", [](auto& s, auto& v) { s.max_rows = v.number(1, 1'000'000'000); }},
     {"max_bytes", [](auto& s, auto& v) { s.max_bytes = v.size(); }},
     {"timeout", [](auto& s, auto& v) { s.timeout = v.duration(); }},

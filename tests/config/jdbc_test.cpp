@@ -64,6 +64,7 @@ TEST_F(Jdbc, MariadbVerifiesTheServerUnlessToldNotTo) {
       {{"useSsl=true", "?ssl-mode=verify-identity"},
        {"useSsl&trustServerCertificate", "?ssl-mode=required"},
        {"useSsl=true&disableSslHostnameVerification=true", "?ssl-mode=verify-ca"},
+       {"useSsl=true&sslMode=disable", "?ssl-mode=verify-identity"},
        {"sslMode=trust", "?ssl-mode=required"},
        {"sslMode=verify-full&serverSslCert=ca.pem", "?ssl-mode=verify-identity&ssl-ca=ca.pem"},
        {"localSocket=/s&timezone=+02:00", "?socket=%2Fs&time-zone=%2B02%3A00"}});
