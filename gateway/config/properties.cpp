@@ -26,7 +26,7 @@ std::u16string take_unicode_escapes(std::string_view& rest) {
     if (std::from_chars(hex.begin(), hex.end(), unit, 16).ptr - hex.begin() != 4 || unit == 0) {
       throw BadSettings(R"(\u must be followed by a character's four hex digits; write \\ or / in a path)");
     }
-    units += unit;
+    units += static_cast<char16_t>(unit);
   }
   return units;
 }
