@@ -67,9 +67,11 @@ bool Call::end(Ending ending, Rope response) {
     // The channel is used and released under the lock: once cancel() returns, the transport is free to go.
     const std::lock_guard lock(mutex_);
     if (!channel_) return false;
+    for (const auto& question : std::exchange(unanswered_, {})) {
+      channel_->send(begin_notification("notifications/cancelled").json("requestId", question.first).take());
+    }
     std::exchange(channel_, nullptr)->finish(ending, std::move(response));
     watching.swap(watching_);
-    unanswered_.clear();
   }
   watching.clear();
   context_->calls.remove(place_);

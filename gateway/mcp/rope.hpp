@@ -10,13 +10,15 @@ namespace sluice::mcp {
 /// Bytes on their way out, held in pieces so that a large text reaches the socket without being copied.
 class Rope {
  public:
-  void append(std::string_view bytes) { tail(bytes.size()) += bytes; }
+  void append(std::string_view bytes) {
+    if (!bytes.empty()) tail(bytes.size()) += bytes;
+  }
 
   /// Takes a large string as a piece of its own, and copies a small one.
   void adopt(std::string bytes);
   void splice(Rope other);
 
-  /// The last piece, for the caller to append at least `expected` bytes to.
+  /// The last piece, for the caller to append to; it must not be left empty.
   std::string& tail(std::size_t expected);
 
   /// Forgets the first `bytes` bytes, once they are written.

@@ -1,0 +1,1 @@
+sluice_test(http SOURCES request_test.cpp server_test.cpp LIBRARIES mcp_sample sluice::http LABELS threads)

@@ -1,4 +1,4 @@
-// Serves the sample service on the real transports. `mcp_fixture http` prints its URL and serves until its
+// Serves the sample service on the real transports. `mcp_fixture http 0` prints its URL and serves until its
 // input ends, so that it cannot outlive a test.
 
 #include <cstdio>
@@ -11,13 +11,13 @@
 
 int main(int argc, char** argv) {
   using namespace sluice;
-  const std::string_view transport = argc == 2 ? argv[1] : "";
+  const std::string_view transport = argc > 1 ? argv[1] : "";
   mcp::sample::ThreadedSample sample;
   if (transport == "stdio") {
     mcp::serve_stdio(sample.service);
-  } else if (transport == "http") {
+  } else if (transport == "http" && argc == 3) {
     http::Options options;
-    options.port = 0;
+    options.port = static_cast<std::uint16_t>(std::stoi(argv[2]));
     http::Server server(sample.service, options, [] { return http::Readiness{true, "{}"}; });
     std::puts(server.url().c_str());
     std::fflush(stdout);
@@ -27,7 +27,7 @@ int main(int argc, char** argv) {
     });
     server.run();
   } else {
-    std::fputs("Usage: mcp_fixture stdio|http\n", stderr);
+    std::fputs("Usage: mcp_fixture stdio | http PORT\n", stderr);
     return 2;
   }
   return 0;

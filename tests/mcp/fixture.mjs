@@ -10,8 +10,8 @@ export const fixture = process.env.MCP_FIXTURE;
 assert.ok(fixture, 'MCP_FIXTURE must hold the path of the mcp_fixture program');
 
 /** Resolves once the server listens. `stop` checks that it exits cleanly. */
-export async function serveHttp() {
-  const child = spawn(fixture, ['http'], { stdio: ['pipe', 'pipe', 'inherit'] });
+export async function serveHttp(port = 0) {
+  const child = spawn(fixture, ['http', String(port)], { stdio: ['pipe', 'pipe', 'inherit'] });
   const exited = once(child, 'exit');
   const { value: url } = await createInterface({ input: child.stdout })[Symbol.asyncIterator]().next();
   assert.ok(url, 'the fixture did not start');

@@ -69,7 +69,7 @@ void ask_two_at_once(const Use& use) {
 
 /// Replies with the arguments, or with `size` bytes.
 void echo(const Use& use) {
-  const auto size = std::min<std::size_t>(use.arguments.value("size", 0), 32 << 20);
+  const auto size = std::min<std::size_t>(use.arguments.value("size", 0), 4 << 20);
   use.service.after(0ms, [reply = use.reply, size, text = size > 0 ? "" : use.arguments.dump()] {
     ToolResult result;
     result.content.emplace_back(size > 0 ? JsonText{std::string(size, 'x')} : JsonText::of(text));
