@@ -15,6 +15,15 @@ import * as v1Types from '@modelcontextprotocol/sdk/types.js';
  * @property {'inherit' | 'ignore' | 'pipe'} [stderr] Where a stdio server's log goes; 'inherit' by default.
  */
 
+// The v2 client uses this method, which Debian's Node.js 18 lacks.
+if (!Array.prototype.toReversed) {
+  Object.defineProperty(Array.prototype, 'toReversed', {
+    value() {
+      return [...this].reverse();
+    },
+  });
+}
+
 const handshakeRevisions = ['2024-11-05', '2025-03-26', '2025-06-18', '2025-11-25'];
 const statelessRevision = '2026-07-28';
 const identity = { name: 'sluice-tests', version: '1' };
