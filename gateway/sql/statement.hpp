@@ -51,8 +51,10 @@ struct Call {
   std::uint32_t arguments = 0;
   /// For `alias.f`, the FROM item that the alias means; `no_index` if that is not known.
   Index item = no_index;
-  /// MySQL looks for a stored function when a name is quoted or, for some, when a space follows it.
+  /// MySQL may look for a stored function when a name is quoted.
   bool bypasses_builtin = false;
+  /// Something stands between the name and its `(`, which for some names has the same effect.
+  bool spaced = false;
 };
 
 /// Something that a FROM clause, or the target of a write, brings into scope.
@@ -115,7 +117,8 @@ struct Statement {
   bool analysed = true;
   /// The outermost query has ORDER BY.
   bool ordered = false;
-  /// It reports on the server without naming one table, as SHOW TABLES and pragma_table_list do.
+  /// It reports on tables without naming one, as SHOW TABLES and pragma_table_list do. A report of settings,
+  /// such as SHOW VARIABLES, does not.
   bool lists_metadata = false;
 
   std::string_view source;  ///< All that was given to `parse`.
@@ -136,6 +139,7 @@ struct Statement {
 
   std::vector<Token> tokens;   ///< The last is of kind `end`.
   std::vector<Token> dormant;  ///< Those inside versioned comments that this server skips.
+  std::vector<Span> hints;     ///< The content of MySQL's `/*+ */` comments.
   std::vector<char> storage;
 
   std::string_view text() const { return text(span); }

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "sql/keyword.hpp"
+
+// All that differs between dialects in the lexer and the parser. The parser takes any dialect's syntax where
+// it cannot mean something else, since the server refuses what it does not know: only real conflicts are
+// here.
+namespace sluice::sql {
+
+/// Which comments the server runs as code.
+enum class VersionedComments : std::uint8_t { none, mysql, mariadb };
+
+enum class Folding : std::uint8_t { none, bare_names, all_names };
+
+struct Lexicon {
+  Folding folding = Folding::none;
+  std::size_t longest_name = SIZE_MAX;  ///< In bytes; the server drops the rest.
+  VersionedComments versioned_comments = VersionedComments::none;
+  bool nested_comments = false;
+  bool hash_comments = false;
+  bool dashes_need_space = false;  ///< `--` opens a comment only before white space.
+  bool return_ends_comment = false;
+  bool end_closes_comment = false;
+  bool byte_order_mark_is_space = false;
+  bool double_quoted_strings = false;  ///< Unless the Syntax has `ansi_quotes`.
+  bool backtick_names = false;
+  bool bracket_names = false;
+  bool dollar_quotes = false;
+  bool escape_strings = false;  ///< E'...', U&'...' and U&"...", and strings that go on after a line break.
+  bool nul_in_strings = false;
+  bool loose_names =
+      false;  ///< A name may start with a digit or `$`, and a word that touches a dot is a name.
+  bool variables = false;
+  bool named_parameters = false;  ///< `?7`, `:name`, `@name` and `$name`.
+  bool custom_operators = false;
+  /// The engine is unknown, so text that engines split in different ways is refused.
+  bool cautious = false;
+};
+
+/// How tightly an operator binds, loosest first.
+enum class Precedence : std::uint8_t {
+  none,
+  assignment,
+  disjunction,
+  exclusive_or,
+  conjunction,
+  negation,
+  is,
+  comparison,
+  pattern,
+  other,
+  sum,
+  product,
+  power,
+  time_zone,
+  collation,
+  sign,
+  postfix,
+};
+
+/// Which of a WITH clause's CTEs the body of one of them can name.
+enum class CteReach : std::uint8_t { earlier, earlier_and_itself, all };
+
+struct FormsSince {
+  std::uint32_t version = 0;
+  KeywordSet words;
+};
+
+struct Grammar {
+  Lexicon lexicon;
+
+  KeywordSet reserved;          ///< Never a bare column or table name.
+  KeywordSet not_table_alias;   ///< Needs AS to name a table.
+  KeywordSet not_column_alias;  ///< Needs AS to name an output.
+  KeywordSet callable;          ///< Reserved, yet a function's name.
+  KeywordSet constants;         ///< Values, such as NULL and CURRENT_DATE.
+  KeywordSet infix;             ///< Words that join two operands.
+  KeywordSet select_options;
+  /// Words that are syntax before `(`, so that no function is looked up.
+  std::array<FormsSince, 3> forms{};
+  /// Words that name a built-in only if `(` follows at once.
+  KeywordSet tight_forms;
+
+  Precedence double_bar = Precedence::other;
+  Precedence double_ampersand = Precedence::other;
+  CteReach plain_cte_reach = CteReach::earlier;
+  CteReach recursive_cte_reach = CteReach::all;
+  bool cte_names_ignore_case = false;
+
+  bool field_calls = false;        ///< `x.f` may mean `f(x)`.
+  bool typed_literals = false;     ///< Any type's name may stand before a string.
+  bool interval_operands = false;  ///< INTERVAL takes any expression.
+  bool empty_select_list = false;
+  bool grouping_sets = false;
+  bool set_operators_are_equal = false;  ///< INTERSECT binds no more tightly than UNION.
+  bool string_aliases = false;
+  bool string_names = false;            ///< A string may stand wherever a table's name does.
+  bool double_quoted_fallback = false;  ///< A double-quoted name that is no column is a string.
+  bool in_table = false;                ///< `x IN name`.
+  bool is_any_operand = false;          ///< `x IS y`.
+  bool from_is_one_scope = false;       ///< An ON condition sees all of the FROM clause.
+  bool cross_join_conditions = false;   ///< CROSS JOIN may have ON.
+  bool virtual_tables = false;          ///< A table may take arguments, and a table function none.
+  bool multi_table_writes = false;
+  bool stored_function_fallback = false;  ///< See `Call::bypasses_builtin`.
+  bool describes_tables = false;          ///< DESCRIBE, and SHOW of more than settings.
+  bool analyze_explains = false;
+  bool pragmas = false;
+  bool grants_show_passwords = false;
+};
+
+}  // namespace sluice::sql

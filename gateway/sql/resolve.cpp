@@ -1,0 +1,147 @@
+#include "sql/resolve.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <span>
+#include <tuple>
+
+#include "base/text.hpp"
+#include "sql/grammar.hpp"
+#include "sql/lexer.hpp"
+
+namespace sluice::sql {
+namespace {
+
+/// Finds FROM items or CTEs by name, as seen from a scope.
+class NameIndex {
+ public:
+  template <typename Named>
+  NameIndex(const std::vector<Scope>& scopes, const std::vector<Named>& list, bool ignore_case)
+      : scopes_(scopes), ignore_case_(ignore_case) {
+    entries_.reserve(list.size());
+    for (Index i = 0; i < list.size(); ++i) entries_.push_back({list[i].name, list[i].scope, i});
+    std::sort(entries_.begin(), entries_.end(), [this](const Entry& a, const Entry& b) {
+      if (less(a.name, b.name)) return true;
+      return !less(b.name, a.name) && std::tie(a.owner, a.index) < std::tie(b.owner, b.index);
+    });
+  }
+
+  /// The nearest entry with that name for which `visible(index, scope)` holds.
+  template <typename Visible>
+  Index find(std::string_view name, Index from, Visible visible) const {
+    const auto [first, last] =
+        std::equal_range(entries_.begin(), entries_.end(), Entry{name, 0, 0},
+                         [this](const Entry& a, const Entry& b) { return less(a.name, b.name); });
+    for (; from != no_index && first != last; from = scopes_[from].parent) {
+      const Scope& scope = scopes_[from];
+      auto entry = std::partition_point(first, last, [&scope](const Entry& e) {
+        return std::tie(e.owner, e.index) < std::tie(scope.owner, scope.first);
+      });
+      // One name is in one scope more than once only if aliased joins hide it. The bound keeps time linear.
+      for (int tries = 0; entry != last && entry->owner == scope.owner && entry->index < scope.end; ++entry) {
+        if (visible(entry->index, scope)) return entry->index;
+        if (++tries == most_namesakes) return no_index;
+      }
+    }
+    return no_index;
+  }
+
+ private:
+  struct Entry {
+    std::string_view name;
+    Index owner;
+    Index index;
+  };
+
+  static constexpr int most_namesakes = 16;
+
+  bool less(std::string_view a, std::string_view b) const {
+    if (a.size() != b.size()) return a.size() < b.size();
+    if (!ignore_case_) return a < b;
+    return std::lexicographical_compare(a.begin(), a.end(), b.begin(), b.end(),
+                                        [](char x, char y) { return to_lower(x) < to_lower(y); });
+  }
+
+  const std::vector<Scope>& scopes_;
+  bool ignore_case_;
+  std::vector<Entry> entries_;
+};
+
+void resolve_ctes(Statement& statement) {
+  const Grammar& grammar = statement.syntax.dialect->grammar;
+  const NameIndex ctes(statement.scopes, statement.ctes, grammar.cte_names_ignore_case);
+  std::vector<Index> new_position(statement.tables.size());
+  for (FromItem& item : statement.items) {
+    if (item.kind != FromItem::Kind::table) continue;
+    const TableRef& table = statement.tables[item.target];
+    if (!table.schema.empty() || (table.written && !grammar.multi_table_writes)) continue;
+    const Index cte = ctes.find(table.name, item.scope, [](Index, const Scope&) { return true; });
+    if (cte == no_index) continue;
+    new_position[item.target] = no_index;
+    item.kind = FromItem::Kind::cte;
+    item.target = cte;
+  }
+  Index kept = 0;
+  for (Index i = 0; i < new_position.size(); ++i) {
+    if (new_position[i] == no_index) continue;
+    new_position[i] = kept;
+    statement.tables[kept++] = statement.tables[i];
+  }
+  statement.tables.resize(kept);
+  for (FromItem& item : statement.items) {
+    if (item.kind == FromItem::Kind::table) item.target = new_position[item.target];
+  }
+}
+
+void resolve_columns(Statement& statement) {
+  const auto qualified = [](const ColumnRef& column) { return !column.table.empty(); };
+  if (std::none_of(statement.columns.begin(), statement.columns.end(), qualified)) return;
+  const NameIndex items(statement.scopes, statement.items, false);
+  auto call = statement.calls.begin();
+  for (ColumnRef& column : statement.columns) {
+    if (!qualified(column)) continue;
+    column.item = items.find(column.table, column.scope, [&](Index index, const Scope& scope) {
+      const FromItem& item = statement.items[index];
+      if (item.hidden_by != no_index && item.hidden_by < scope.end) return false;
+      if (column.schema.empty()) return true;
+      if (item.kind != FromItem::Kind::table || item.aliased) return false;
+      const std::string_view schema = statement.tables[item.target].schema;
+      return schema.empty() || schema == column.schema;
+    });
+    if (!statement.syntax.dialect->grammar.field_calls || column.star) continue;
+    // Each such column has a call with its span, and both lists are in the order of the text.
+    while (call->span != column.span) ++call;
+    call->item = column.item;
+  }
+}
+
+void number_placeholders(Statement& statement) {
+  constexpr std::uint32_t highest_allowed = 65535;
+  std::map<std::string_view, std::uint32_t> named;
+  std::uint32_t highest = 0;
+  for (Placeholder& placeholder : statement.placeholders) {
+    const std::string_view text = statement.text(placeholder.span);
+    if (text == "?") {
+      placeholder.number = highest + 1;
+    } else if (text[0] == '?' || !statement.syntax.dialect->grammar.lexicon.named_parameters) {
+      std::from_chars(text.data() + 1, text.data() + text.size(), placeholder.number);
+    } else {
+      placeholder.number = named.try_emplace(text, highest + 1).first->second;
+    }
+    if (statement.analysed && (placeholder.number == 0 || placeholder.number > highest_allowed)) {
+      refuse_text(statement, placeholder.span, "parameters are numbered from 1 to 65535");
+    }
+    highest = std::max(highest, placeholder.number);
+  }
+}
+
+}  // namespace
+
+void resolve_names(Statement& statement) {
+  if (!statement.ctes.empty()) resolve_ctes(statement);
+  resolve_columns(statement);
+  number_placeholders(statement);
+}
+
+}  // namespace sluice::sql
