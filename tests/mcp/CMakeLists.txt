@@ -21,6 +21,10 @@ function(fixture_test name label)
 endfunction()
 
 fixture_test(clients node)
-fixture_test(process node)
+fixture_test(restart node)
 fixture_test(stdio node)
 fixture_test(conformance conformance)
+# UndefinedBehaviorSanitizer opens a pipe to check an object's type, and reports a fault when it cannot.
+if(NOT SLUICE_SANITIZE MATCHES undefined)
+  fixture_test(descriptors node)
+endif()

@@ -1,5 +1,3 @@
-// What takes a whole server process to show.
-
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
@@ -7,22 +5,7 @@ import { readdirSync } from 'node:fs';
 import { connect } from 'node:net';
 import { test } from 'node:test';
 
-import { clients } from '../support/clients.mjs';
 import { eventually, serveHttp } from './fixture.mjs';
-
-for (const { name, revision, connectHttp } of clients.filter((entry) => entry.revision >= '2025-11-25')) {
-  test(`${name} in ${revision} carries on after a restart, and can still confirm`, async (t) => {
-    const first = await serveHttp();
-    const client = await connectHttp(first.url, { onElicit: () => ({ action: 'decline' }) });
-    t.after(() => client.close());
-    await first.stop();
-    const second = await serveHttp(new URL(first.url).port);
-    t.after(second.stop);
-    // The client may first try a connection that the old process closed.
-    await eventually(() => client.listTools().catch(() => false));
-    assert.equal((await client.callTool({ name: 'confirm' })).content[0].text, 'refused {} state-ok');
-  });
-}
 
 test('out of file descriptors, it serves the waiting clients as others leave', async (t) => {
   const server = await serveHttp();
