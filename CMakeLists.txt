@@ -7,6 +7,7 @@ option(SLUICE_BUILD_FUZZERS "Build the libFuzzer targets (needs clang)" OFF)
 option(SLUICE_WERROR "Treat warnings in the source as errors" OFF)
 set(SLUICE_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 
+include(GNUInstallDirs)
 include(cmake/Toolchain.cmake)
 include(cmake/Targets.cmake)
 
@@ -18,6 +19,8 @@ find_package(PkgConfig REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)
 
+add_subdirectory(sdk)
+add_subdirectory(drivers)
 add_subdirectory(gateway)
 
 if(SLUICE_BUILD_TESTS OR SLUICE_BUILD_FUZZERS)

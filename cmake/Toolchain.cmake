@@ -11,6 +11,7 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 # The build tree has the layout of an installation, so the program finds its drivers the same way in both.
 set(SLUICE_DRIVER_DIR lib/sluice/drivers)
+set(SLUICE_DEMO_FILE share/sluice/shop.db)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 set(SLUICE_WARNINGS -Wall -Wextra -Wshadow $<$<BOOL:${SLUICE_WERROR}>:-Werror>)

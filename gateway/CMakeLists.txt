@@ -1,5 +1,11 @@
 # Each folder depends only on folders above it in this list.
 add_subdirectory(base)
+add_subdirectory(config)
 add_subdirectory(sql)
+add_subdirectory(source)
 add_subdirectory(mcp)
 add_subdirectory(http)
+add_subdirectory(catalog)
+add_subdirectory(access)
+add_subdirectory(tools)
+add_subdirectory(app)

@@ -6,6 +6,7 @@ if(SLUICE_BUILD_FUZZERS)
 endif()
 
 add_subdirectory(base)
+add_subdirectory(config)
 add_subdirectory(sql)
 add_subdirectory(mcp)
 add_subdirectory(http)

@@ -5,7 +5,7 @@ build_packages=(
   g++ cmake ninja-build ccache mold pkg-config
   libboost1.81-dev libboost-url1.81-dev libboost-filesystem1.81-dev
   nlohmann-json3-dev libssl-dev libtomlplusplus-dev libcli11-dev libspdlog-dev libfmt-dev
-  libpq-dev libmariadb-dev libsqlite3-dev
+  libpq-dev libmariadb-dev libsqlite3-dev sqlite3
 )
 # What the program and its drivers load.
 runtime_packages=(

@@ -1,0 +1,80 @@
+#include "types.hpp"
+
+#include <algorithm>
+#include <sluice/driver.hpp>
+
+namespace sluice::mysql {
+namespace {
+
+constexpr unsigned binary_charset = 63;
+
+struct Type {
+  enum_field_types code;
+  std::int32_t kind;
+  const char* name;
+  const char* binary_name = nullptr;  ///< If there is one, the character set tells the two apart.
+};
+
+constexpr Type types[] = {
+    {MYSQL_TYPE_LONG, SLUICE_NUMBER, "int"},
+    {MYSQL_TYPE_VAR_STRING, SLUICE_TEXT, "varchar", "varbinary"},
+    {MYSQL_TYPE_LONGLONG, SLUICE_NUMBER, "bigint"},
+    {MYSQL_TYPE_NEWDECIMAL, SLUICE_NUMBER, "decimal"},
+    {MYSQL_TYPE_DECIMAL, SLUICE_NUMBER, "decimal"},
+    {MYSQL_TYPE_TINY, SLUICE_NUMBER, "tinyint"},
+    {MYSQL_TYPE_SHORT, SLUICE_NUMBER, "smallint"},
+    {MYSQL_TYPE_INT24, SLUICE_NUMBER, "mediumint"},
+    {MYSQL_TYPE_FLOAT, SLUICE_NUMBER, "float"},
+    {MYSQL_TYPE_DOUBLE, SLUICE_NUMBER, "double"},
+    {MYSQL_TYPE_YEAR, SLUICE_NUMBER, "year"},
+    {MYSQL_TYPE_DATE, SLUICE_TEXT, "date"},
+    {MYSQL_TYPE_TIME, SLUICE_TEXT, "time"},
+    {MYSQL_TYPE_DATETIME, SLUICE_TEXT, "datetime"},
+    {MYSQL_TYPE_TIMESTAMP, SLUICE_TEXT, "timestamp"},
+    {MYSQL_TYPE_STRING, SLUICE_TEXT, "char", "binary"},
+    {MYSQL_TYPE_BLOB, SLUICE_TEXT, "text", "blob"},
+    {MYSQL_TYPE_TINY_BLOB, SLUICE_TEXT, "tinytext", "tinyblob"},
+    {MYSQL_TYPE_MEDIUM_BLOB, SLUICE_TEXT, "mediumtext", "mediumblob"},
+    {MYSQL_TYPE_LONG_BLOB, SLUICE_TEXT, "longtext", "longblob"},
+    {MYSQL_TYPE_JSON, SLUICE_TEXT, "json"},
+    {MYSQL_TYPE_BIT, SLUICE_BINARY, "bit"},
+    {MYSQL_TYPE_GEOMETRY, SLUICE_BINARY, "geometry"},
+    {MYSQL_TYPE_NULL, SLUICE_TEXT, "null"},
+};
+
+Type type_of(const MYSQL_FIELD& field) {
+  const Type* found = std::ranges::find(types, field.type, &Type::code);
+  const Type type = found != std::end(types) ? *found : Type{field.type, SLUICE_TEXT, "text", "binary"};
+  if (type.binary_name && field.charsetnr == binary_charset) return {type.code, SLUICE_BINARY, type.binary_name};
+  return type;
+}
+
+}  // namespace
+
+std::int32_t kind_of(const MYSQL_FIELD& field) {
+  return type_of(field).kind;
+}
+
+std::string type_name(const MYSQL_FIELD& field) {
+  if (field.flags & ENUM_FLAG) return "enum";
+  if (field.flags & SET_FLAG) return "set";
+  const Type type = type_of(field);
+  const bool is_unsigned = type.kind == SLUICE_NUMBER && type.code != MYSQL_TYPE_YEAR && (field.flags & UNSIGNED_FLAG);
+  return type.name + std::string(is_unsigned ? " unsigned" : "");
+}
+
+std::string literal(std::string_view text) {
+  std::string digits(text.size() * 2, '\0');
+  mysql_hex_string(digits.data(), text.data(), text.size());
+  return "_utf8mb4 X'" + digits + "'";
+}
+
+std::string literal(const sluice_value& value) {
+  const std::string_view text = sdk::view(value);
+  if (value.kind == SLUICE_NULL) return "NULL";
+  if (value.kind == SLUICE_BOOLEAN) return text == "true" ? "TRUE" : "FALSE";
+  const bool is_number = value.kind == SLUICE_NUMBER && text.find_first_not_of("0123456789+-.eE") == text.npos;
+  return is_number ? std::string(text) : literal(text);
+}
+
+}  // namespace sluice::mysql

@@ -1,0 +1,258 @@
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <charconv>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "catalog.hpp"
+#include "open.hpp"
+
+namespace sluice::sqlite {
+namespace {
+
+using Statement = sdk::Owned<sqlite3_stmt, sqlite3_finalize>;
+using Digits = std::array<char, 32>;
+
+constexpr std::string_view no_such_column = "no such column: ";
+
+/// The fewest digits that read back equal, laid out as SQLite does, so that a real never looks like an integer.
+std::string_view real_text(double real, Digits& digits) {
+  if (std::isinf(real)) return real < 0 ? "-Inf" : "Inf";
+  const bool fixed = real == 0 || (std::abs(real) >= 1e-4 && std::abs(real) < 1e15);
+  char* end = std::to_chars(digits.begin(), digits.end(), real,
+                            fixed ? std::chars_format::fixed : std::chars_format::scientific)
+                  .ptr;
+  if (fixed && real == std::trunc(real)) end = std::copy_n(".0", 2, end);
+  return {digits.begin(), end};
+}
+
+sluice_value cell_of(sqlite3_value* value, Digits& digits) {
+  const auto bytes = [&](const void* data, std::int32_t kind) {
+    return sluice_value{static_cast<const char*>(data), static_cast<size_t>(sqlite3_value_bytes(value)), kind};
+  };
+  switch (sqlite3_value_type(value)) {
+    case SQLITE_INTEGER: {
+      char* end = std::to_chars(digits.begin(), digits.end(), sqlite3_value_int64(value)).ptr;
+      return sdk::value({digits.begin(), end}, SLUICE_NUMBER);
+    }
+    case SQLITE_FLOAT:
+      return sdk::value(real_text(sqlite3_value_double(value), digits), SLUICE_NUMBER);
+    case SQLITE_TEXT:
+      return bytes(sqlite3_value_text(value), SLUICE_TEXT);
+    case SQLITE_BLOB:
+      return bytes(sqlite3_value_blob(value), SLUICE_BINARY);
+    default:
+      return {};
+  }
+}
+
+int bind(sqlite3_stmt* statement, int index, const sluice_value& value) {
+  const char* end = value.data + value.size;
+  if (value.kind == SLUICE_NULL) return sqlite3_bind_null(statement, index);
+  if (value.kind == SLUICE_BOOLEAN) return sqlite3_bind_int(statement, index, sdk::view(value) == "true");
+  if (value.kind == SLUICE_NUMBER) {
+    sqlite3_int64 integer = 0;
+    const auto [stop, fault] = std::from_chars(value.data, end, integer);
+    if (stop == end && fault == std::errc()) return sqlite3_bind_int64(statement, index, integer);
+    double real = 0;
+    std::from_chars(value.data, end, real);
+    return sqlite3_bind_double(statement, index, real);
+  }
+  return sqlite3_bind_text64(statement, index, value.size ? value.data : "", value.size, SQLITE_TRANSIENT,
+                             SQLITE_UTF8);
+}
+
+class Connection {
+ public:
+  explicit Connection(const sluice_login& login) : database_(open_for_reading(login)) {
+    accept_quoted_strings(false);
+    // sqlite3_interrupt is lost on a statement that has not started, so there is a flag as well.
+    sqlite3_progress_handler(
+        database_.get(), 1000, [](void* flag) -> int { return *static_cast<std::atomic<bool>*>(flag); },
+        &cancelled_);
+    // Another program's write lock is waited out, until the host cancels.
+    sqlite3_busy_handler(
+        database_.get(),
+        [](void* flag, int tries) -> int {
+          sqlite3_sleep(std::min(tries + 1, 10));
+          return !*static_cast<std::atomic<bool>*>(flag);
+        },
+        &cancelled_);
+  }
+
+  void describe(sluice_session& session) {
+    execute(sdk::request("SELECT 1 FROM sqlite_schema LIMIT 0"));  // Fails if the file is no database.
+    finish();
+    session.engine = sdk::text("SQLite");
+    session.version = sdk::text(sqlite3_libversion());
+    session.version_number = static_cast<std::uint32_t>(sqlite3_libversion_number());
+    session.dialect = sdk::text("sqlite");
+    session.schema = sdk::text("main");
+    session.flags = SLUICE_NAMES_IGNORE_CASE;
+  }
+
+  std::size_t execute(const sluice_request& request) {
+    require_same_file();
+    notices_.clear();
+    statement_ = prepare(sdk::view(request.sql));
+    int index = 0;
+    for (const sluice_value& parameter : sdk::parameters(request)) {
+      if (bind(statement_.get(), ++index, parameter) != SQLITE_OK) throw failure();
+    }
+    // The first step prepares again if the schema has changed, and may change the columns.
+    first_step_ = step();
+    const auto columns = static_cast<std::size_t>(sqlite3_column_count(statement_.get()));
+    row_.resize(columns);
+    digits_.resize(columns);
+    first_kinds_.clear();
+    for (int column = 0; column < static_cast<int>(columns); ++column) {
+      first_kinds_.push_back(sqlite3_column_type(statement_.get(), column));
+    }
+    return columns;
+  }
+
+  std::size_t lookup(const sluice_lookup& lookup) {
+    std::vector<sluice_value> names;
+    for (const sluice_text name : sdk::names(lookup)) names.push_back(sdk::value(sdk::view(name)));
+    execute(sdk::request("SELECT 1 FROM sqlite_schema WHERE name = 'sqlite_stat1'"));
+    const bool has_statistics = first_step_ == SQLITE_ROW;
+    return execute(sdk::request(catalog_query(lookup, has_statistics), names));
+  }
+
+  std::string_view column_name(std::size_t column) noexcept {
+    const char* name = sqlite3_column_name(statement_.get(), static_cast<int>(column));
+    return name ? name : "";
+  }
+
+  /// An expression has no declared type, and goes by its first value.
+  std::string_view column_type(std::size_t column) {
+    constexpr std::array storage_classes = {"", "INTEGER", "REAL", "TEXT", "BLOB", "NULL"};
+    const char* declared = sqlite3_column_decltype(statement_.get(), static_cast<int>(column));
+    return declared ? declared : storage_classes.at(static_cast<std::size_t>(first_kinds_.at(column)));
+  }
+
+  void fetch(sluice_batch& batch) {
+    if ((first_step_ ? std::exchange(first_step_, 0) : step()) != SQLITE_ROW) return;
+    for (std::size_t column = 0; column < row_.size(); ++column) {
+      row_[column] = cell_of(sqlite3_column_value(statement_.get(), static_cast<int>(column)), digits_[column]);
+    }
+    batch.cells = row_.data();
+    batch.row_count = 1;
+  }
+
+  void finish() { sqlite3_reset(statement_.get()); }
+
+  std::string_view notices() noexcept { return notices_; }
+
+  /// The authorizer lets a statement leave nothing behind.
+  void reset() { statement_.reset(); }
+
+  void ping() {
+    cancelled_ = false;
+    require_same_file();
+  }
+
+  void cancel() {
+    cancelled_ = true;
+    sqlite3_interrupt(database_.get());
+  }
+
+ private:
+  /// A file that is replaced, as a fresh copy of a database often is, would go on giving its old rows.
+  void require_same_file() {
+    int moved = 0;
+    sqlite3_file_control(database_.get(), nullptr, SQLITE_FCNTL_HAS_MOVED, &moved);
+    if (moved) throw sdk::Failure{"the database file was replaced or removed", SLUICE_ERROR_BROKEN};
+  }
+
+  void accept_quoted_strings(bool accept) {
+    sqlite3_db_config(database_.get(), SQLITE_DBCONFIG_DQS_DML, accept ? 1 : 0, nullptr);
+    accepts_quoted_strings_ = accept;
+  }
+
+  /// Null if it fails.
+  Statement try_prepare(std::string_view sql, const char** tail = nullptr) {
+    sqlite3_stmt* statement = nullptr;
+    sqlite3_prepare_v2(database_.get(), sql.data(), static_cast<int>(sql.size()), &statement, tail);
+    return Statement(statement);
+  }
+
+  /// SQLite takes a double-quoted name that matches no column for a string. Applications rely on that, but it
+  /// hides misspellings, so a statement is tried without it first.
+  Statement prepare(std::string_view sql) {
+    if (accepts_quoted_strings_) accept_quoted_strings(false);
+    const char* tail = nullptr;
+    Statement statement = try_prepare(sql, &tail);
+    if (!statement && message().starts_with(no_such_column)) {
+      note_quoted_strings(std::string(sql));
+      accept_quoted_strings(true);
+      statement = try_prepare(sql, &tail);
+    }
+    if (!statement) throw failure(sql);
+    const std::string_view rest(tail, sql.data() + sql.size());
+    if (!rest.empty() && (try_prepare(rest) || sqlite3_errcode(database_.get()) != SQLITE_OK)) {
+      throw sdk::Failure{"only one statement can be run at a time"};
+    }
+    return statement;
+  }
+
+  /// Each failure to prepare shows one such name, which is then blanked out to find the next.
+  void note_quoted_strings(std::string sql) {
+    for (int most = 10; most > 0 && message().starts_with(no_such_column); --most) {
+      std::string quoted(message().substr(no_such_column.size()));
+      if (!quoted.starts_with('"')) quoted = '"' + quoted + '"';
+      const std::string note = quoted + " matches no column, so SQLite took it for a string. If a column was " +
+                               "meant, check its name; if a string, use single quotes.\n";
+      if (notices_.find(note) == std::string::npos) notices_ += note;
+      const auto at = static_cast<std::size_t>(sqlite3_error_offset(database_.get()));
+      if (at >= sql.size() || sql.compare(at, quoted.size(), quoted) != 0) return;
+      if (try_prepare(sql.replace(at, quoted.size(), "''"))) return;
+    }
+  }
+
+  int step() {
+    const int status = sqlite3_step(statement_.get());
+    if (status != SQLITE_ROW && status != SQLITE_DONE) throw failure();
+    return status;
+  }
+
+  std::string_view message() const { return sqlite3_errmsg(database_.get()); }
+
+  sdk::Failure failure(std::string_view sql = {}) const {
+    sdk::Failure result{std::string(message())};
+    const int code = sqlite3_extended_errcode(database_.get());
+    if (code != SQLITE_ERROR) result.vendor_code = code;
+    if (code == SQLITE_READONLY || code == SQLITE_AUTH) result.kind = SLUICE_ERROR_READ_ONLY;
+    if (message().starts_with("no such table: ")) result.kind = SLUICE_ERROR_UNKNOWN_TABLE;
+    if (message().starts_with(no_such_column)) result.kind = SLUICE_ERROR_UNKNOWN_COLUMN;
+    if (const auto at = static_cast<std::size_t>(sqlite3_error_offset(database_.get())); at < sql.size()) {
+      const auto starts_character = [](char byte) { return (byte & 0xc0) != 0x80; };
+      result.position = static_cast<std::uint32_t>(std::ranges::count_if(sql.substr(0, at + 1), starts_character));
+    }
+    return result;
+  }
+
+  std::atomic<bool> cancelled_ = false;
+  Database database_;
+  Statement statement_;
+  bool accepts_quoted_strings_ = false;
+  int first_step_ = 0;  ///< Its status, until `fetch` has used it.
+  std::vector<int> first_kinds_;
+  std::vector<sluice_value> row_;
+  std::vector<Digits> digits_;
+  std::string notices_;
+};
+
+}  // namespace
+}  // namespace sluice::sqlite
+
+const sluice_driver* sluice_driver_entry() {
+  static const sluice_driver driver = [] {
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);  // The count is kept under a lock that all connections share.
+    return sluice::sdk::make_driver<sluice::sqlite::Connection>(
+        {.name = "SQLite", .version = sqlite3_libversion(), .schemes = "sqlite", .dialect = "sqlite", .quote = "\""});
+  }();
+  return &driver;
+}

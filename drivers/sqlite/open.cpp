@@ -1,0 +1,80 @@
+#include "open.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <sluice/url.hpp>
+
+namespace sluice::sqlite {
+namespace {
+
+/// With any other pragma, an argument changes a setting.
+constexpr std::array pragmas_that_take_a_subject = {
+    "foreign_key_check", "foreign_key_list", "index_info", "index_list", "index_xinfo",
+    "integrity_check",   "quick_check",      "table_info", "table_list", "table_xinfo",
+};
+
+constexpr std::array pragmas_that_act = {"incremental_vacuum", "optimize", "shrink_memory", "wal_checkpoint"};
+
+constexpr std::array unsafe_functions = {"fts3_tokenizer", "load_extension"};
+
+bool is_among(const auto& names, const char* name) {
+  return std::ranges::any_of(names, [&](const char* other) { return sqlite3_stricmp(name, other) == 0; });
+}
+
+int authorize(void* /*context*/, int action, const char* first, const char* second, const char* /*schema*/,
+              const char* /*view*/) {
+  switch (action) {
+    case SQLITE_SELECT:
+    case SQLITE_READ:
+    case SQLITE_RECURSIVE:
+    // Virtual tables prepare their writes when they are first read. The read-only file stops them from running.
+    case SQLITE_INSERT:
+    case SQLITE_UPDATE:
+    case SQLITE_DELETE:
+      return SQLITE_OK;
+    case SQLITE_FUNCTION:
+      return is_among(unsafe_functions, second) ? SQLITE_DENY : SQLITE_OK;
+    case SQLITE_PRAGMA:
+      return (second ? is_among(pragmas_that_take_a_subject, first) : !is_among(pragmas_that_act, first))
+                 ? SQLITE_OK
+                 : SQLITE_DENY;
+    default:
+      return SQLITE_DENY;
+  }
+}
+
+std::string path_of(const sluice_login& login) {
+  std::string_view query = sdk::view(login.url);
+  sdk::take_until(query, ':');
+  if (query.starts_with("//")) query.remove_prefix(2);
+  const std::string path = sdk::percent_decoded(sdk::take_until(query, '?'));
+  if (!query.empty() && query != "mode=ro") {
+    throw sdk::Failure{"a SQLite URL takes no options; if the ? is part of the path, write it as %3F"};
+  }
+  if (path.empty()) throw sdk::Failure{"the URL names no file; write sqlite:///absolute/path"};
+  return path == ":memory:" || path == "/:memory:" ? ":memory:" : sdk::path_from(login, path);
+}
+
+}  // namespace
+
+Database open_for_reading(const sluice_login& login) {
+  const std::string path = path_of(login);
+  sqlite3* handle = nullptr;
+  const int status =
+      sqlite3_open_v2(path.c_str(), &handle, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, nullptr);
+  Database database(handle);
+  if (status != SQLITE_OK) {
+    const int cause = sqlite3_system_errno(handle);
+    throw sdk::Failure{"cannot open " + path + ": " + (cause ? std::strerror(cause) : sqlite3_errstr(status))};
+  }
+  sqlite3_db_config(handle, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
+  sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, nullptr);
+  sqlite3_limit(handle, SQLITE_LIMIT_ATTACHED, 0);
+  // SQLite builds values in this process, so a statement must not be able to ask for gigabytes in one.
+  sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, 256 << 20);
+  sqlite3_set_authorizer(handle, authorize, nullptr);
+  return database;
+}
+
+}  // namespace sluice::sqlite

@@ -1,0 +1,52 @@
+#include "access/names.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "base/utf8.hpp"
+
+namespace sluice::access {
+
+std::string spelled(const source::Session& session, std::string_view name) {
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  const auto is_plain = [&](char c) {
+    return c == '_' || is_digit(c) || (c >= 'a' && c <= 'z') || (c & 0x80) ||
+           (c >= 'A' && c <= 'Z' && !session.has(SLUICE_FOLDS_TO_LOWER));
+  };
+  if (!name.empty() && !is_digit(name[0]) && std::ranges::all_of(name, is_plain)) return std::string(name);
+
+  std::string quoted = session.quote;
+  for (const char c : name) quoted.append(session.quote.ends_with(c) ? 2 : 1, c);
+  return quoted + session.quote;
+}
+
+std::string spelled(const source::Session& session, const catalog::Table& table) {
+  return (table.reached_by_bare_name ? "" : spelled(session, table.schema) + '.') + spelled(session, table.name);
+}
+
+std::string dotted(std::string_view schema, std::string_view name) {
+  constexpr std::size_t longest = 200;
+  return std::string(utf8::prefix(schema, longest)).append(schema.empty() ? "" : ".").append(utf8::prefix(name, longest));
+}
+
+std::string close_tables(const source::Session& session, std::string_view name, std::span<const catalog::Table> tables) {
+  constexpr std::size_t most = 8;
+  std::vector<std::string> names, spellings;
+  for (const catalog::Table& table : tables) names.push_back(table.name);
+  for (const std::string& close : close_names(name, names)) {
+    for (const catalog::Table& table : tables) {
+      if (table.name == close && spellings.size() < most) spellings.push_back(spelled(session, table));
+    }
+  }
+  return spellings.empty() ? "" : " Close names: " + join(spellings) + '.';
+}
+
+const catalog::Table* resolve(const source::Session& session, const sql::TableRef& reference,
+                              std::span<const catalog::Table> namesakes) {
+  const auto found = std::ranges::find_if(namesakes, [&](const catalog::Table& table) {
+    return reference.schema.empty() ? table.reached_by_bare_name : catalog::same_name(session, table.schema, reference.schema);
+  });
+  return found == namesakes.end() ? nullptr : &*found;
+}
+
+}  // namespace sluice::access

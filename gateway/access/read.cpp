@@ -1,0 +1,105 @@
+#include "access/read.hpp"
+
+#include <fmt/core.h>
+
+#include <sluice/driver.hpp>
+
+#include "access/functions.hpp"
+#include "access/suggestions.hpp"
+#include "access/tables.hpp"
+#include "sql/guard.hpp"
+
+namespace sluice::access {
+namespace {
+
+/// How long the catalog's word that a name is permitted is taken on trust. A refusal is always checked anew.
+constexpr source::Duration trusted_age = std::chrono::seconds(1);
+
+/// A longer statement is parsed by its worker, so that it holds up no other caller.
+constexpr std::size_t longest_parsed_at_once = std::size_t{64} << 10;
+
+const sql::Dialect& dialect_named(std::string_view name) {
+  const sql::Dialect* dialect = sql::find_dialect(name);
+  return dialect ? *dialect : *sql::find_dialect("standard");
+}
+
+sql::Syntax syntax_of(const source::Session& session) {
+  return {.dialect = &dialect_named(session.dialect),
+          .backslash_escapes = session.has(SLUICE_BACKSLASH_ESCAPES),
+          .ansi_quotes = session.has(SLUICE_ANSI_QUOTES),
+          .bracket_quotes = session.has(SLUICE_BRACKET_QUOTES),
+          .server_version = session.version_number};
+}
+
+}  // namespace
+
+Read::Read(std::string sql, std::vector<Parameter> parameters, const source::Source& source)
+    : sql_(std::move(sql)), parameters_(std::move(parameters)) {
+  if (sql_.size() > longest_parsed_at_once && sql_.size() <= sql::max_sql_bytes) return;
+  if (const auto session = source.health().session) {
+    parse(syntax_of(*session));
+    return;
+  }
+  // Until a server has told how it reads SQL, only what starts as a write is certain to be refused.
+  std::optional<sql::Statement> guess;
+  try {
+    guess = sql::parse(sql_, dialect_named(source.driver() ? source.driver()->table.dialect : "").default_syntax());
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::invalid_argument) throw;
+    return;
+  }
+  using enum sql::StatementKind;
+  if (guess->kind != query && guess->kind != explain && guess->kind != show && guess->kind != command) sql::guard_read(*guess);
+}
+
+void Read::parse(const sql::Syntax& syntax) {
+  statement_.reset();
+  sql::Statement statement = sql::parse(sql_, syntax, !parameters_.empty());
+  sql::guard_read(statement);
+  if (statement.parameter_count() != parameters_.size()) {
+    throw Error(ErrorCode::invalid_argument,
+                fmt::format("Input validation error: Field 'params': expected {} (one value for each placeholder), received {}",
+                            statement.parameter_count(), parameters_.size()));
+  }
+  // `params` is declared as strings, but MySQL takes only a number for LIMIT.
+  for (const sql::Placeholder& placeholder : statement.placeholders) {
+    if (!placeholder.counts_rows || placeholder.number == 0) continue;
+    Parameter& count = parameters_[placeholder.number - 1];
+    if (!count.text.empty() && count.text.find_first_not_of("0123456789") == std::string::npos) count.kind = SLUICE_NUMBER;
+  }
+  statement_ = std::move(statement);
+}
+
+void Read::authorize(View view) const {
+  for (const source::Duration age : {trusted_age, catalog::fresh}) {
+    view.age = age;
+    try {
+      check_tables(view, *statement_);
+      check_functions(view, *statement_);
+      return;
+    } catch (const source::DatabaseError&) {
+      throw;
+    } catch (const Error&) {
+      if (age == catalog::fresh) throw;
+    }
+  }
+}
+
+source::Rows Read::start(const View& view, std::uint64_t rows_wanted) {
+  const sql::Syntax syntax = syntax_of(view.session());
+  if (!statement_ || statement_->syntax != syntax) parse(syntax);
+  authorize(view);
+
+  std::vector<source::Cell> values;
+  for (const auto& [kind, text] : parameters_) values.push_back(sdk::value(text, kind));
+  try {
+    if (values.empty() || !syntax.dialect->numbered_parameters) return view.lease.query(statement_->text(), values, rows_wanted);
+    return view.lease.query(statement_->text_with_numbered_placeholders(), values, rows_wanted);
+  } catch (const source::DatabaseError& error) {
+    const std::string suggestion = suggestion_for(view, *statement_, error);
+    if (suggestion.empty()) throw;
+    throw Error(error.code(), fmt::format("{}\n{}", error.what(), suggestion));
+  }
+}
+
+}  // namespace sluice::access

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "access/view.hpp"
+#include "source/source.hpp"
+#include "sql/statement.hpp"
+
+namespace sluice::access {
+
+struct Parameter {
+  std::int32_t kind;  ///< SLUICE_NULL and the rest.
+  std::string text;
+};
+
+/// A caller's SQL. The only way to run it is through every check.
+class Read {
+ public:
+  /// Throws Error for what can be refused before a connection is borrowed.
+  Read(std::string sql, std::vector<Parameter> parameters, const source::Source& source);
+
+  /// Makes the checks that need the catalog, and starts the statement. Throws Error.
+  source::Rows start(const View& view, std::uint64_t rows_wanted);
+
+  /// After `start`.
+  const sql::Statement& statement() const { return *statement_; }
+
+ private:
+  void parse(const sql::Syntax& syntax);
+  void authorize(View view) const;
+
+  std::string sql_;
+  std::vector<Parameter> parameters_;
+  std::optional<sql::Statement> statement_;  ///< It has passed the guard.
+};
+
+}  // namespace sluice::access

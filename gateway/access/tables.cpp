@@ -1,0 +1,107 @@
+#include "access/tables.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "access/names.hpp"
+#include "base/text.hpp"
+#include "sql/builtins.hpp"
+
+namespace sluice::access {
+namespace {
+
+bool exposes_everything(const config::SourceSettings& settings) {
+  return std::ranges::any_of(settings.tables, [](const config::TablePattern& pattern) {
+    return (pattern.catalog.empty() || pattern.catalog == "*") && pattern.schema == "*" && pattern.table == "*";
+  });
+}
+
+bool exists(const View& view, std::string_view schema, std::string_view name) {
+  const auto namesakes = view.catalog.tables(view.lease, {&name, 1}, view.age);
+  return std::ranges::count(*namesakes[0], schema, &catalog::Table::schema) > 0;
+}
+
+bool may_hold_credentials(const View& view, const sql::Statement& statement, const sql::TableRef& table) {
+  const sql::Dialect& dialect = *statement.syntax.dialect;
+  return sql::holds_credentials(dialect, table.schema, table.name) ||
+         (table.schema.empty() && sql::holds_credentials(dialect, view.session().schema, table.name));
+}
+
+}  // namespace
+
+bool covers(const View& view, const config::TablePattern& pattern, const catalog::Table& table) {
+  const source::Session& session = view.session();
+  std::string_view schema = pattern.schema;
+  if (session.has(SLUICE_HAS_CATALOGS)) {
+    if (!pattern.catalog.empty() && !matches(pattern.catalog, session.catalog)) return false;
+  } else if (schema.empty()) {
+    schema = pattern.catalog;  // JDBC calls a MySQL database a catalog.
+  }
+  if (schema.empty() ? table.schema != session.schema : !matches(schema, table.schema)) return false;
+  if (!matches(pattern.table, table.name)) return false;
+
+  const auto literally = [](std::string_view part, std::string_view actual) {
+    return part.empty() || part.find('*') != std::string_view::npos ? actual : part;
+  };
+  const std::string_view exact_schema = literally(schema, table.schema), exact_name = literally(pattern.table, table.name);
+  if (catalog::same_name(session, exact_schema, table.schema) && catalog::same_name(session, exact_name, table.name)) return true;
+  return !exists(view, exact_schema, exact_name);
+}
+
+bool is_exposed(const View& view, const catalog::Table& table) {
+  return std::ranges::any_of(view.settings.tables, [&](const auto& pattern) { return covers(view, pattern, table); });
+}
+
+std::vector<catalog::Table> exposed_tables(const View& view) {
+  const auto all = view.catalog.listing(view.lease, view.age);
+  std::vector<catalog::Table> exposed;
+  std::ranges::copy_if(*all, std::back_inserter(exposed), [&](const auto& table) { return is_exposed(view, table); });
+  return exposed;
+}
+
+std::vector<std::optional<catalog::Table>> resolve_tables(const View& view, const sql::Statement& statement) {
+  std::vector<std::string_view> names;
+  for (const sql::TableRef& table : statement.tables) names.push_back(table.name);
+  const auto namesakes = view.catalog.tables(view.lease, names, view.age);
+
+  std::vector<std::optional<catalog::Table>> tables(names.size());
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (const auto* table = resolve(view.session(), statement.tables[i], *namesakes[i])) tables[i] = *table;
+  }
+  return tables;
+}
+
+void check_tables(const View& view, const sql::Statement& statement) {
+  const bool restricted = !exposes_everything(view.settings);
+  const auto is_secret = [&](const sql::TableRef& table) { return may_hold_credentials(view, statement, table); };
+  if (!restricted && std::ranges::none_of(statement.tables, is_secret)) return;
+  if (restricted && statement.lists_metadata) {
+    throw Error(ErrorCode::access_denied,
+                fmt::format("Source '{}' exposes only some tables, and this statement could report on others. Use the "
+                            "tools that list tables and columns.",
+                            view.settings.name));
+  }
+
+  const auto tables = resolve_tables(view, statement);
+  for (std::size_t i = 0; i < tables.size(); ++i) {
+    const sql::TableRef& written = statement.tables[i];
+    if (is_secret(written) && !(tables[i] && tables[i]->shows_no_credentials)) {
+      throw Error(ErrorCode::access_denied,
+                  fmt::format("{} can hold credentials, so nobody may read it.", dotted(written.schema, written.name)));
+    }
+    if (!restricted) continue;
+    // A name with its schema needs no search, so it can be judged even if the catalog spells it otherwise.
+    const bool is_complete = !written.schema.empty() && view.session().has(SLUICE_HAS_SCHEMAS);
+    if (tables[i] ? is_exposed(view, *tables[i])
+                  : is_complete && is_exposed(view, {std::string(written.schema), std::string(written.name), {}, {}, {}})) {
+      continue;
+    }
+    // Close names are looked for only once the refusal is final.
+    throw Error(ErrorCode::access_denied,
+                fmt::format("Source '{}' exposes no table {}.{}", view.settings.name, dotted(written.schema, written.name),
+                            view.age == catalog::fresh ? close_tables(view.session(), written.name, exposed_tables(view)) : ""));
+  }
+}
+
+}  // namespace sluice::access

@@ -1,0 +1,96 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <future>
+
+#include "access/tables.hpp"
+#include "app/commands.hpp"
+#include "app/installation.hpp"
+#include "base/text.hpp"
+#include "tools/gateway.hpp"
+
+namespace sluice::app {
+namespace {
+
+using Row = std::vector<std::string>;
+
+void print_table(const std::vector<Row>& rows) {
+  std::vector<std::size_t> widths(rows[0].size());
+  for (const Row& row : rows) {
+    for (std::size_t i = 0; i + 1 < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size() + 2);
+  }
+  for (const Row& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) fmt::print("{:{}}", row[i], widths[i]);
+    fmt::print("\n");
+  }
+}
+
+struct Report {
+  std::size_t tables = 0;
+  std::vector<std::string> warnings;
+};
+
+Report inspect(const access::View& view) {
+  const std::vector<catalog::Table> tables = access::exposed_tables(view);
+  Report report{tables.size(), {}};
+  for (const config::TablePattern& pattern : view.settings.tables) {
+    if (std::ranges::any_of(tables, [&](const catalog::Table& table) { return access::covers(view, pattern, table); })) continue;
+    report.warnings.push_back(fmt::format("no table matches '{}{}{}'.", pattern.schema, pattern.schema.empty() ? "" : ".", pattern.table));
+  }
+  if (const auto rights = catalog::excess_rights(view.lease); !rights.empty()) {
+    report.warnings.push_back(fmt::format("the login has more rights than reading needs: it {}. One that may only SELECT is a "
+                                          "further layer of safety.",
+                                          join(rights)));
+  }
+  return report;
+}
+
+}  // namespace
+
+int check(const config::Settings& settings) {
+  const auto all_drivers = drivers_for(settings.server);
+  all_drivers->all();
+  tools::Gateway gateway(settings, all_drivers, /*probing=*/false);
+  std::vector<std::future<source::Outcome<Report>>> reports;
+  for (tools::Database& database : gateway.databases()) {
+    const auto promise = std::make_shared<std::promise<source::Outcome<Report>>>();
+    reports.push_back(promise->get_future());
+    database.submit({}, inspect, [promise](source::Outcome<Report> outcome) { promise->set_value(std::move(outcome)); });
+  }
+
+  std::vector<Row> rows = {{"Source", "Engine", "Version", "Access", "Tables", "Status"}};
+  std::vector<std::string> remarks;
+  for (const std::string& fault : all_drivers->faults()) remarks.push_back("warning: " + fault);
+  bool all_well = true;
+  for (std::size_t i = 0; i < reports.size(); ++i) {
+    const source::Outcome<Report> outcome = reports[i].get();
+    const std::string& name = settings.sources[i].name;
+    const source::Health health = gateway.databases()[i].source().health();
+    Row& row = rows.emplace_back(Row{name, health.session ? health.session->engine : "-", health.session ? health.session->version : "-",
+                                     "read-only", "-", health.fault ? "unreachable" : "failed"});
+    if (const auto* report = std::get_if<Report>(&outcome)) {
+      row[4] = std::to_string(report->tables);
+      row[5] = "ok";
+      for (const std::string& warning : report->warnings) remarks.push_back(fmt::format("warning: {}: {}", name, warning));
+    } else {
+      all_well = false;
+      remarks.push_back(fmt::format("error: {}: {}", name, health.fault.value_or(std::get<Error>(outcome)).text()));
+    }
+  }
+  print_table(rows);
+  if (!remarks.empty()) fmt::print("\n{}\n", join(remarks, "\n"));
+  return all_well ? 0 : 1;
+}
+
+int drivers(const config::ServerSettings& settings) {
+  const auto all_drivers = drivers_for(settings);
+  std::vector<Row> rows = {{"Driver", "Schemes", "Version", "File"}};
+  for (const source::Driver* driver : all_drivers->all()) {
+    rows.push_back({driver->table.name, join(driver->schemes), driver->table.version, driver->file.string()});
+  }
+  print_table(rows);
+  for (const std::string& fault : all_drivers->faults()) fmt::print("warning: {}\n", fault);
+  return 0;
+}
+
+}  // namespace sluice::app

@@ -1,0 +1,99 @@
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <iostream>
+
+#include "app/commands.hpp"
+#include "base/log.hpp"
+#include "base/text.hpp"
+
+namespace sluice::app {
+namespace {
+
+constexpr int bad_usage = 2;
+
+constexpr const char* about_target = "A .toml or .prp file, a database URL, or a SQLite file";
+
+constexpr const char* examples = R"(Examples:
+  sluice demo
+  sluice serve postgres://app@localhost/shop
+  sluice stdio shop.db
+  sluice call sluice.toml run_query '{"sql": "SELECT count(*) FROM invoice"}'
+  sluice Salesforce.prp        the same as: sluice stdio Salesforce.prp)";
+
+/// The parser's own complaint repeats stray arguments, and one may be a URL with a password.
+std::string complaint(const CLI::App* /*program*/, const CLI::Error& error) {
+  const bool has_secret = std::string_view(error.what()).find_first_of("@=") != std::string_view::npos;
+  return std::string("sluice: ") + (has_secret ? "an argument is not expected here" : error.what()) + "\nTry 'sluice --help'.\n";
+}
+
+int run(std::vector<std::string> arguments) {
+  if (arguments.size() == 1 && to_lower(arguments[0]).ends_with(".prp")) arguments.insert(arguments.begin(), "stdio");
+
+  CLI::App program("Sluice serves SQL databases to AI agents over MCP.", "sluice");
+  program.set_version_flag("--version", "sluice " SLUICE_VERSION);
+  program.failure_message(complaint);
+  program.require_subcommand(0, 1);
+
+  std::string target, listen, tool, json = "{}";
+  bool allow_anonymous = false;
+  const auto command = [&](const char* name, const char* description) {
+    CLI::App* added = program.add_subcommand(name, description);
+    added->add_option("TARGET", target, about_target)->required();
+    return added;
+  };
+  CLI::App* serving = command("serve", "Serve MCP over HTTP on /mcp, with /healthz and /readyz");
+  CLI::App* piping = command("stdio", "Serve MCP on standard input and output");
+  CLI::App* calling = command("call", "Call one tool and print its result; exit 1 if it fails");
+  CLI::App* checking = command("check", "Check the settings and connect to each source; exit 1 if one fails");
+  CLI::App* listing = program.add_subcommand("drivers", "List the drivers that load");
+  CLI::App* showing = program.add_subcommand("demo", "Serve a sample shop, and print the settings for MCP clients");
+  for (CLI::App* server : {serving, showing}) {
+    server->add_option("--listen", listen, "Where to listen; 127.0.0.1:8808 by default, and port 0 takes a free one")->type_name("HOST:PORT");
+  }
+  serving->add_flag("--allow-anonymous", allow_anonymous, "Listen beyond loopback, although callers are not identified");
+  calling->add_option("TOOL", tool, "list_sources, get_tables, get_columns or run_query")->required();
+  calling->add_option("JSON", json, "The arguments, as an object; - reads them from standard input");
+  listing->add_option("TARGET", target, "A settings file, for its driver_dirs");
+  program.footer(examples);
+
+  try {
+    program.parse(std::vector(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::ParseError& error) {
+    return program.exit(error) == 0 ? 0 : bad_usage;
+  }
+  if (program.get_subcommands().empty()) {
+    std::cerr << program.help();
+    return bad_usage;
+  }
+  if (*showing) return demo(listen);
+
+  config::Settings settings = *listing && target.empty() ? config::Settings() : config::load(target);
+  if (!listen.empty()) config::set_listen(settings.server, listen);
+  settings.server.allow_anonymous |= allow_anonymous;
+  if (*serving || *piping) {
+    if (!settings.server.log_file.empty()) log::write_to(settings.server.log_file);
+    return *serving ? serve(settings) : stdio(settings);
+  }
+  log::only_errors();
+  return *calling ? call(settings, tool, json) : *checking ? check(settings) : drivers(settings.server);
+}
+
+}  // namespace
+}  // namespace sluice::app
+
+int main(int count, char** arguments) {
+  std::signal(SIGPIPE, SIG_IGN);
+  int status = 1;
+  try {
+    status = sluice::app::run({arguments + 1, arguments + count});
+  } catch (const std::exception& error) {
+    std::cerr << "sluice: " << error.what() << '\n';
+  }
+  // A thread may still wait inside a client library for a server that does not answer. Exit handlers would pull
+  // that library away from under it.
+  std::cout.flush();
+  std::fflush(nullptr);
+  std::_Exit(status);
+}

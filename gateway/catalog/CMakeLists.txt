@@ -1,0 +1,1 @@
+sluice_library(catalog SOURCES catalog.cpp lookups.cpp PUBLIC sluice::source)

@@ -1,0 +1,4 @@
+sluice_library(source
+  SOURCES connection.cpp crew.cpp drivers.cpp lease.cpp leash.cpp login.cpp page.cpp row_text.cpp source.cpp
+  PUBLIC sluice::base sluice::config sluice::sdk
+  PRIVATE Boost::filesystem ${CMAKE_DL_LIBS})

@@ -1,0 +1,145 @@
+#include "source/row_text.hpp"
+
+#include <array>
+#include <charconv>
+#include <sluice/driver.hpp>
+
+#include "base/json_text.hpp"
+
+namespace sluice::source {
+namespace {
+
+enum : unsigned char { needs_escaping = 1, needs_quoting = 2 };
+
+constexpr std::array<unsigned char, 256> needs_of_byte = [] {
+  std::array<unsigned char, 256> needs{};
+  for (std::size_t byte = 0; byte < needs.size(); ++byte) {
+    if (byte < 0x20 || byte >= 0x80 || byte == '"' || byte == '\\') needs[byte] |= needs_escaping;
+    if (byte == ',' || byte == '"' || byte == '\n' || byte == '\r') needs[byte] |= needs_quoting;
+  }
+  return needs;
+}();
+
+unsigned needs_of(std::string_view text) {
+  unsigned needs = 0;
+  for (const char byte : text) needs |= needs_of_byte[static_cast<unsigned char>(byte)];
+  return needs;
+}
+
+constexpr std::string_view quote = R"(\")";
+
+void append_hex(std::string& out, std::string_view bytes) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::size_t at = out.size();
+  out.resize(at + 2 * bytes.size());
+  for (const unsigned char byte : bytes) {
+    out[at++] = digits[byte >> 4];
+    out[at++] = digits[byte & 15];
+  }
+}
+
+bool append_csv_field(std::string& out, std::string_view text, bool alone) {
+  const unsigned needs = needs_of(text);
+  if (needs == 0 && !text.empty()) {
+    out += text;
+    return true;
+  }
+  // Alone on a line, \. would end the data.
+  if (!(needs & needs_quoting) && !text.empty() && !(alone && text == "\\.")) return append_json_escaped(out, text);
+
+  bool valid = true;
+  out += quote;
+  for (std::size_t end = 0; (end = text.find('"')) != std::string_view::npos; text.remove_prefix(end + 1)) {
+    valid &= append_json_escaped(out, text.substr(0, end + 1));
+    out += quote;
+  }
+  valid &= append_json_escaped(out, text);
+  out += quote;
+  return valid;
+}
+
+/// A number's digits, without the zeros that lead and trail.
+std::string significant_digits(std::string_view number) {
+  std::string digits;
+  for (const char c : number.substr(0, number.find_first_of("eE"))) {
+    if (c >= '0' && c <= '9' && (c != '0' || !digits.empty())) digits += c;
+  }
+  digits.erase(digits.find_last_not_of('0') + 1);
+  return digits;
+}
+
+/// Whether it is a JSON number that a reader who parses it into a double gets back unchanged.
+bool fits_a_double(std::string_view number) {
+  const std::string_view magnitude = number.substr(number.starts_with('-') ? 1 : 0);
+  const auto is_digit = [&](std::size_t at) { return at < magnitude.size() && magnitude[at] >= '0' && magnitude[at] <= '9'; };
+  const std::size_t point = magnitude.find('.');
+  if (!is_digit(0) || (magnitude[0] == '0' && is_digit(1)) || (point != magnitude.npos && !is_digit(point + 1))) {
+    return false;
+  }
+  if (magnitude.find_first_not_of("0123456789") == magnitude.npos) {
+    constexpr std::string_view largest = "9007199254740991";
+    return magnitude.size() < largest.size() || (magnitude.size() == largest.size() && magnitude <= largest);
+  }
+
+  double value = 0;
+  const auto [end, fault] = std::from_chars(number.data(), number.data() + number.size(), value);
+  if (fault != std::errc() || end != number.data() + number.size()) return false;
+  std::array<char, 32> shortest{};
+  char* last = std::to_chars(shortest.begin(), shortest.end(), value, std::chars_format::scientific).ptr;
+  return significant_digits({shortest.begin(), last}) == significant_digits(number);
+}
+
+}  // namespace
+
+bool append_csv_row(std::string& out, std::span<const Cell> row) {
+  bool valid = true;
+  for (const Cell& cell : row) {
+    if (&cell != row.data()) out += ',';
+    if (cell.kind == SLUICE_BINARY) {
+      append_hex(out.append(R"(\\x)"), sdk::view(cell));
+    } else if (cell.kind != SLUICE_NULL) {
+      valid &= append_csv_field(out, sdk::view(cell), row.size() == 1);
+    }
+  }
+  out += R"(\n)";
+  return valid;
+}
+
+bool append_json_string(std::string& out, std::string_view text) {
+  bool valid = true;
+  out += quote;
+  if (needs_of(text) & needs_escaping) {
+    std::string once;
+    valid = append_json_escaped(once, text);
+    append_json_escaped(out, once);
+  } else {
+    out += text;
+  }
+  out += quote;
+  return valid;
+}
+
+bool append_json_row(std::string& out, std::span<const Cell> row) {
+  bool valid = true;
+  out += '[';
+  for (const Cell& cell : row) {
+    if (&cell != row.data()) out += ',';
+    const std::string_view text = sdk::view(cell);
+    if (cell.kind == SLUICE_NULL) {
+      out += "null";
+    } else if (cell.kind == SLUICE_BOOLEAN) {
+      out += text.find_first_of("tT1") == 0 ? "true" : "false";
+    } else if (cell.kind == SLUICE_BINARY) {
+      append_hex(out.append(quote).append(R"(\\\\x)"), text);
+      out += quote;
+    } else if (cell.kind == SLUICE_NUMBER && fits_a_double(text)) {
+      out += text;
+    } else {
+      valid &= append_json_string(out, text);
+    }
+  }
+  out += ']';
+  return valid;
+}
+
+}  // namespace sluice::source

@@ -1,0 +1,64 @@
+#include "source/source.hpp"
+
+#include "source/crew.hpp"
+
+namespace sluice::source {
+namespace {
+
+constexpr Duration probe_interval = std::chrono::seconds(2);
+
+}  // namespace
+
+Source::Source(config::SourceSettings settings, const std::shared_ptr<Drivers>& drivers, bool probing)
+    : driver_(drivers->find(config::scheme_of(settings.url))),
+      crew_(std::make_shared<Crew>(std::move(settings), drivers)),
+      watchdog_([this, probing](const std::stop_token& stop) { watch(stop, probing); }) {}
+
+Source::~Source() {
+  stop();
+  wait_until_stopped();
+  watchdog_.request_stop();
+  crew_->wake_watchdog();
+}
+
+void Source::stop() {
+  crew_->dismiss();
+}
+
+void Source::wait_until_stopped() {
+  crew_->wait_until_gone();
+}
+
+const config::SourceSettings& Source::settings() const {
+  return crew_->settings();
+}
+
+Health Source::health() const {
+  return crew_->health();
+}
+
+void Source::enqueue(std::shared_ptr<Job> job, std::stop_token stop, Duration limit) {
+  job->timeout = std::min(settings().timeout, limit);
+  job->stop = std::move(stop);
+  crew_->submit(std::move(job));
+}
+
+void Source::probe(Duration limit, std::function<void()> done) {
+  if (!crew_->has_room()) return done();
+  const auto ping = [](Lease& lease) {
+    lease.ping();
+    return true;
+  };
+  submit({}, ping, [done = std::move(done)](const Outcome<bool>&) { done(); }, limit);
+}
+
+void Source::watch(const std::stop_token& stop, bool probing) {
+  for (Time next_probe = probing ? Time{} : never; !stop.stop_requested(); crew_->watch(next_probe)) {
+    if (const Time now = Clock::now(); now >= next_probe) {
+      next_probe = now + probe_interval;
+      probe(probe_interval, [] {});
+    }
+  }
+}
+
+}  // namespace sluice::source

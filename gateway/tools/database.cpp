@@ -1,0 +1,40 @@
+#include "tools/database.hpp"
+
+#include <atomic>
+
+#include "base/text.hpp"
+
+namespace sluice::tools {
+
+Database* find(Databases& databases, std::string_view name) {
+  if (name.empty()) return databases.size() == 1 ? &databases.front() : nullptr;
+  Database* found = nullptr;
+  for (Database& database : databases) {
+    if (database.settings().name == name) return &database;
+    if (equal_ignoring_case(database.settings().name, name)) found = &database;
+  }
+  return found;
+}
+
+std::string names_of(const Databases& databases) {
+  std::vector<std::string> names;
+  for (const Database& database : databases) names.push_back(database.settings().name);
+  return join(names);
+}
+
+void probe_all(Databases& databases, source::Duration limit, std::function<void()> done) {
+  struct Round {
+    std::atomic<std::size_t> outstanding;
+    std::function<void()> done;
+  };
+  const auto round = std::make_shared<Round>();
+  round->outstanding = databases.size();
+  round->done = std::move(done);
+  for (Database& database : databases) {
+    database.source().probe(limit, [round] {
+      if (--round->outstanding == 0) round->done();
+    });
+  }
+}
+
+}  // namespace sluice::tools

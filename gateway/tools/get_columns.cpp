@@ -1,0 +1,131 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sluice/driver.hpp>
+
+#include "access/names.hpp"
+#include "access/tables.hpp"
+#include "base/text.hpp"
+#include "tools/listing.hpp"
+#include "tools/tool.hpp"
+
+namespace sluice::tools {
+namespace {
+
+/// A pattern may match thousands of tables, of which a page holds few.
+constexpr std::size_t tables_at_once = 100;
+
+/// Reads `"Sales"."Order"`, as an agent that has just written SQL will give it.
+Selection taken_apart(const Selection& selection) {
+  std::vector<std::string> parts(1);
+  bool quoted = false;
+  for (const char c : trim(selection.table)) {
+    if (std::string_view("\"`[]").find(c) != std::string_view::npos) {
+      quoted = !quoted;
+    } else if (c == '.' && !quoted) {
+      parts.emplace_back();
+    } else {
+      parts.back() += c;
+    }
+  }
+  if (parts.back().empty()) return selection;
+  return {selection.catalog, parts.size() > 1 ? parts[parts.size() - 2] : selection.schema, parts.back()};
+}
+
+/// Without a schema, a name means the table that it means in a query, if there is one.
+std::vector<catalog::Table> preferring_bare(const Selection& selection, std::vector<catalog::Table> tables) {
+  const bool is_pattern = selection.table.find_first_of("%*") != std::string::npos;
+  if (selection.schema.empty() && !is_pattern && std::ranges::any_of(tables, &catalog::Table::reached_by_bare_name)) {
+    std::erase_if(tables, [](const catalog::Table& table) { return !table.reached_by_bare_name; });
+  }
+  return tables;
+}
+
+std::vector<catalog::Table> find_tables(const access::View& view, const Selection& selection) {
+  const source::Session& session = view.session();
+  // An exact name needs no listing, and finds system tables and partitions too.
+  const std::string_view name = selection.table;
+  std::vector<catalog::Table> named = *view.catalog.tables(view.lease, {&name, 1}, view.age)[0];
+  std::erase_if(named, [&](const catalog::Table& table) {
+    const bool asked_for = table.reached_by_bare_name || table.schema == selection.schema;
+    return !asked_for || table.kind == "other" || !access::is_exposed(view, table);
+  });
+  named = selection.pick(session, std::move(named));
+  if (!named.empty() && selection.schema.find_first_of("%*") == std::string::npos) return named;
+
+  const std::vector<catalog::Table> exposed = access::exposed_tables(view);
+  const Selection in_parts = taken_apart(selection);
+  for (const Selection& reading : {selection, in_parts}) {
+    std::vector<catalog::Table> tables = reading.pick(session, exposed);
+    if (!tables.empty()) return preferring_bare(reading, std::move(tables));
+  }
+  const std::string close = access::close_tables(session, in_parts.table, exposed);
+  throw Error(ErrorCode::schema_not_available,
+              fmt::format("Source '{}' has no table {}.{}", view.settings.name, access::dotted(selection.schema, selection.table),
+                          close.empty() ? " List the tables to find the right name." : close));
+}
+
+/// "PK", "UNIQUE", "FK customer.id", or several. A table that is not exposed is not named.
+std::string keys_on(const access::View& view, const catalog::Table& table, const std::vector<catalog::Key>& keys,
+                    const std::string& column) {
+  using enum catalog::Key::Kind;
+  std::vector<std::string> marks;
+  for (const catalog::Key::Kind kind : {primary, unique, foreign}) {
+    for (const catalog::Key& key : keys) {
+      const auto place = static_cast<std::size_t>(std::ranges::find(key.columns, column) - key.columns.begin());
+      if (key.kind != kind || place == key.columns.size() || (kind == unique && key.columns.size() > 1)) continue;
+      std::string mark = kind == primary ? "PK" : kind == unique ? "UNIQUE" : "FK";
+      if (kind == foreign && access::is_exposed(view, {key.target_schema, key.target_table, {}, {}, {}})) {
+        mark += ' ' + access::dotted(key.target_schema == table.schema ? "" : key.target_schema, key.target_table);
+        if (!key.target_columns[place].empty()) mark += '.' + key.target_columns[place];
+      }
+      if (std::ranges::count(marks, mark) == 0) marks.push_back(std::move(mark));
+    }
+  }
+  return join(marks, "; ");
+}
+
+Answer list_columns(const access::View& view, const Selection& selection, std::uint64_t offset) {
+  const std::vector<catalog::Table> tables = find_tables(view, selection.as_for(view.session()));
+  TableRows rows(view.session(), {"Column", "DataType", "Nullable", "Key", "Default", "Remarks"},
+                 {.offset = offset, .bytes = view.settings.max_bytes});
+  for (std::size_t first = 0; first < tables.size(); first += tables_at_once) {
+    const auto some = std::span(tables).subspan(first, std::min(tables_at_once, tables.size() - first));
+    const auto columns = catalog::columns_of(view.lease, some);
+    const auto keys = catalog::keys_of(view.lease, some);
+    for (std::size_t i = 0; i < some.size(); ++i) {
+      for (const catalog::Column& column : columns[i]) {
+        const bool fits = rows.add(some[i], {cell(column.name), cell(column.type), cell(column.nullable ? "YES" : "NO"),
+                                             cell(keys_on(view, some[i], keys[i], column.name)),
+                                             column.default_value ? sdk::value(*column.default_value) : cell(""), cell(column.remarks)});
+        if (!fits) return rows.take_answer();
+      }
+    }
+  }
+  return rows.take_answer();
+}
+
+void start_get_columns(const Call& call) {
+  const Arguments& arguments = call.arguments;
+  const Selection selection = {arguments.text("catalog"), arguments.text("schema"), arguments.text("table")};
+  const std::uint64_t offset = arguments.integer("offset").value_or(0);
+  call.answer_from(call.database(), [=](const access::View& view) { return list_columns(view, selection, offset); });
+}
+
+}  // namespace
+
+Tool get_columns(const Databases& databases) {
+  return {
+      .name = "get_columns",
+      .title = "List columns",
+      .description = "Lists a table's columns, with types, keys, defaults and comments, as CSV.",
+      .fields = {source_field(databases),
+                 catalog_field,
+                 schema_field,
+                 {"table", Field::Type::string, "The table's name, or a pattern in which % matches any run.", true},
+                 offset_field},
+      .start = start_get_columns,
+  };
+}
+
+}  // namespace sluice::tools

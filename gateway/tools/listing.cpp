@@ -1,0 +1,64 @@
+#include "tools/listing.hpp"
+
+#include <algorithm>
+#include <sluice/driver.hpp>
+
+#include "base/text.hpp"
+
+namespace sluice::tools {
+namespace {
+
+constexpr std::string_view wildcards = "%*";
+
+void keep_matching(std::vector<catalog::Table>& tables, std::string catalog::Table::*part, const std::string& wanted) {
+  if (wanted.empty()) return;
+  const bool exact = std::ranges::count(tables, wanted, part) > 0;
+  std::erase_if(tables, [&](const catalog::Table& table) { return exact ? table.*part != wanted : !matches(wanted, table.*part, wildcards); });
+}
+
+std::vector<std::string> header_for(const source::Session& session, std::initializer_list<std::string_view> more) {
+  std::vector<std::string> names;
+  if (session.has(SLUICE_HAS_CATALOGS)) names.emplace_back("Catalog");
+  if (session.has(SLUICE_HAS_SCHEMAS)) names.emplace_back("Schema");
+  names.emplace_back("Table");
+  names.insert(names.end(), more.begin(), more.end());
+  return names;
+}
+
+}  // namespace
+
+source::Cell cell(std::string_view text) {
+  return sdk::value(text, text.empty() ? SLUICE_NULL : SLUICE_TEXT);
+}
+
+Selection Selection::as_for(const source::Session& session) const {
+  if (session.has(SLUICE_HAS_CATALOGS)) return *this;
+  return {{}, schema.empty() && session.has(SLUICE_HAS_SCHEMAS) ? catalog : schema, table};
+}
+
+std::vector<catalog::Table> Selection::pick(const source::Session& session, std::vector<catalog::Table> tables) const {
+  const Selection wanted = as_for(session);
+  if (!wanted.catalog.empty() && !matches(wanted.catalog, session.catalog, wildcards)) return {};
+  keep_matching(tables, &catalog::Table::schema, wanted.schema);
+  keep_matching(tables, &catalog::Table::name, wanted.table);
+  return tables;
+}
+
+TableRows::TableRows(const source::Session& session, std::initializer_list<std::string_view> more_names, source::PageLimits limits)
+    : session_(session), page_(source::Format::csv, header_for(session, more_names), limits) {}
+
+bool TableRows::add(const catalog::Table& table, std::initializer_list<source::Cell> more) {
+  std::vector<source::Cell> row;
+  row.reserve(3 + more.size());
+  if (session_.has(SLUICE_HAS_CATALOGS)) row.push_back(cell(session_.catalog));
+  if (session_.has(SLUICE_HAS_SCHEMAS)) row.push_back(cell(table.schema));
+  row.push_back(cell(table.name));
+  row.insert(row.end(), more);
+  return page_.add(row);
+}
+
+Answer TableRows::take_answer() {
+  return {page_.take_text(), page_.notes()};
+}
+
+}  // namespace sluice::tools
