@@ -77,12 +77,13 @@ Connection::Connection(Socket socket, Site& site, std::function<void()> closed)
     : socket_(std::move(socket)), site_(site), closed_(std::move(closed)), parser_(site.options.max_body) {}
 
 void Connection::start() {
-  const bool admitted = ++site_.connections <= site_.options.max_connections;
+  admitted_ = ++site_.connections <= site_.options.max_connections;
+  if (!admitted_) --site_.connections;
   boost::system::error_code error;
   socket_.set_option(boost::asio::ip::tcp::no_delay(true), error);
   socket_.non_blocking(true, error);
   if (error) return close();
-  if (!admitted) {
+  if (!admitted_) {
     refuse(
         Response::refusal(Status::unavailable, "The server has too many connections", "Retry-After: 1\r\n"));
   }
@@ -93,7 +94,7 @@ void Connection::close() {
   if (phase_ == Phase::closed) return;
   if (in_call()) receipt_.hang_up();
   phase_ = Phase::closed;
-  --site_.connections;
+  if (admitted_) --site_.connections;
   boost::system::error_code ignored;
   socket_.close(ignored);
   closed_();

@@ -79,6 +79,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   Phase phase_ = Phase::reading;
   Clock::time_point since_ = Clock::now();  ///< When the phase or request began, or bytes last went out.
+  bool admitted_ = false;
   bool read_pending_ = false;
   bool write_pending_ = false;
   bool input_ended_ = false;

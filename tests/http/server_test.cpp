@@ -34,8 +34,11 @@ std::string tool(std::string_view name, std::string_view arguments = "{}", std::
 }
 
 bool eventually(const std::function<bool()>& condition) {
-  for (int i = 0; i < 10'000 && !condition(); ++i) std::this_thread::sleep_for(2ms);
-  return condition();
+  for (int i = 0; i < 10'000; ++i) {
+    if (condition()) return true;
+    std::this_thread::sleep_for(2ms);
+  }
+  return false;
 }
 
 class Serving : public testing::Test {
@@ -267,6 +270,16 @@ TEST_F(Serving, AConnectionPastTheLimitIsToldToRetry) {
   EXPECT_EQ(refused.status, 503);
   EXPECT_EQ(refused.header("Retry-After"), "1");
   EXPECT_EQ(first.send(post(ping)).receive().status, 200);
+}
+
+TEST_F(Serving, ARefusedConnectionHoldsNoPlace) {
+  options.max_connections = 1;
+  Client first(port());
+  EXPECT_EQ(first.send(post(ping)).receive().status, 200);
+  Client refused(port());
+  EXPECT_EQ(refused.receive().status, 503);
+  EXPECT_TRUE(first.finish_sending().ended());
+  EXPECT_EQ(exchange(post(ping)).status, 200);
 }
 
 TEST_F(Serving, StoppingCancelsCallsAndClosesConnections) {
