@@ -160,10 +160,10 @@ class Connection {
   void reset() {
     finish();
     require_armed();
-    mysql_optionsv(link_.get(), MARIADB_OPT_SKIP_READ_RESPONSE, &on);
-    const int status = mysql_reset_connection(link_.get());
-    mysql_optionsv(link_.get(), MARIADB_OPT_SKIP_READ_RESPONSE, &off);
-    if (status != 0) throw failure(link_.get());
+    // mysql_reset_connection sends the same, but waits for the answer.
+    if (link_->methods->db_command(link_.get(), COM_RESET_CONNECTION, nullptr, 0, /*skip_answer=*/1, nullptr) != 0) {
+      throw failure(link_.get());
+    }
     send(arming_);
     unread_answers_ = 2;
   }
@@ -184,8 +184,6 @@ class Connection {
   void sever() noexcept { socket_.sever(); }
 
  private:
-  static constexpr my_bool on = 1, off = 0;
-
   /// Binds through variables, and returns the statement that runs the result. The binary protocol would send
   /// numbers and times in binary, and the client library's text for them is not the server's.
   std::string prepare(const sluice_request& request) {

@@ -103,14 +103,14 @@ class Connection {
     }
     // The first step prepares again if the schema has changed, and may change the columns.
     first_step_ = step();
-    const auto columns = static_cast<std::size_t>(sqlite3_column_count(statement_.get()));
-    row_.resize(columns);
-    digits_.resize(columns);
+    const auto count = static_cast<std::size_t>(sqlite3_column_count(statement_.get()));
+    row_.resize(count);
+    digits_.resize(count);
     first_kinds_.clear();
-    for (int column = 0; column < static_cast<int>(columns); ++column) {
+    for (int column = 0; column < static_cast<int>(count); ++column) {
       first_kinds_.push_back(sqlite3_column_type(statement_.get(), column));
     }
-    return columns;
+    return count;
   }
 
   std::size_t lookup(const sluice_lookup& lookup) {

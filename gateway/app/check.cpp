@@ -34,6 +34,7 @@ Report inspect(const access::View& view) {
   const std::vector<catalog::Table> tables = access::exposed_tables(view);
   Report report{tables.size(), {}};
   for (const config::TablePattern& pattern : view.settings.tables) {
+    if (pattern.table == "*" && pattern.schema == "*") continue;
     if (std::ranges::any_of(tables, [&](const catalog::Table& table) { return access::covers(view, pattern, table); })) continue;
     report.warnings.push_back(fmt::format("no table matches '{}{}{}'.", pattern.schema, pattern.schema.empty() ? "" : ".", pattern.table));
   }

@@ -169,8 +169,8 @@ void Crew::serve(const std::shared_ptr<Worker>& worker, Connection& connection) 
     } else {
       if (turn.silent) note_fault({ErrorCode::datasource_unreachable, "it does not answer"});
       wake_watchdog();
-      const auto again = turn.retry ? std::optional<Queue::Request>({job, job->deadline}) : std::nullopt;
-      carry_out(pool_.lost(worker, again, now), lock);
+      if (turn.retry) pool_.put_back({job, job->deadline});
+      carry_out(pool_.lost(worker, now), lock);
     }
     if (!turn.retry) job->answer(turn.error);
   }

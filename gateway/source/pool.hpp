@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <deque>
-#include <optional>
 #include <random>
 #include <utility>
 #include <vector>
@@ -103,10 +102,12 @@ class Pool {
     return advance({}, now);
   }
 
-  /// It is dead, so the idle ones probably are too. Its waiter may go back to the head of the queue.
-  Orders lost(const Connection& connection, std::optional<Request> again, Time now) {
+  /// Before `lost`: the waiter keeps its turn.
+  void put_back(Request request) { queue_.push_front(std::move(request)); }
+
+  /// It is dead, so the idle ones probably are too.
+  Orders lost(const Connection& connection, Time now) {
     take_busy(connection);
-    if (again) queue_.push_front(std::move(*again));
     Orders orders;
     close_idle(orders, [](const Slot&) { return true; });
     return advance(std::move(orders), now);
