@@ -12,8 +12,7 @@ RUN apt-get update \
     && xargs apt-get install --yes --no-install-recommends </tmp/runtime-packages \
     && rm -rf /var/lib/apt/lists/* /tmp/runtime-packages \
     && useradd --uid 10001 --user-group --no-create-home --shell /usr/sbin/nologin sluice
-COPY --from=build /opt/sluice/bin /usr/local/bin
-COPY --from=build /opt/sluice/lib /usr/local/lib
+COPY --from=build /opt/sluice /usr/local
 USER 10001:10001
 EXPOSE 8808
 ENTRYPOINT ["sluice"]
