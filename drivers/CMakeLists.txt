@@ -1,16 +1,32 @@
-find_package(PostgreSQL 14 REQUIRED) # The first libpq with pipelines.
-find_package(SQLite3 3.38 REQUIRED)
-pkg_check_modules(MariaDB REQUIRED IMPORTED_TARGET libmariadb>=3.3)
-
 add_custom_target(drivers)
 
-function(bundled_driver name library)
-  list(TRANSFORM ARGN PREPEND ${name}/)
-  sluice_add_driver(${name} SOURCES ${ARGN} LIBRARIES ${library} DIRECTORY ${PROJECT_BINARY_DIR}/${SLUICE_DRIVER_DIR})
+# What is known of an engine, whatever client library reaches it.
+function(engine name)
+  list(TRANSFORM ARGN PREPEND engines/${name}_)
+  add_library(${name}_engine STATIC ${ARGN})
+  target_compile_options(${name}_engine PRIVATE ${SLUICE_WARNINGS})
+  target_include_directories(${name}_engine PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${name}_engine PUBLIC sluice::sdk)
+endfunction()
+
+engine(mysql catalog.cpp profile.cpp url.cpp)
+engine(postgres catalog.cpp profile.cpp)
+engine(sqlite catalog.cpp)
+
+# bundled_driver(<name> SOURCES <file>... LIBRARIES <target>...)
+function(bundled_driver name)
+  sluice_add_driver(${name} ${ARGN} DIRECTORY ${PROJECT_BINARY_DIR}/${SLUICE_DRIVER_DIR})
   add_dependencies(drivers ${name}_driver)
   install(TARGETS ${name}_driver DESTINATION ${SLUICE_DRIVER_DIR})
 endfunction()
 
-bundled_driver(mysql PkgConfig::MariaDB catalog.cpp driver.cpp login.cpp types.cpp)
-bundled_driver(postgres PostgreSQL::PostgreSQL catalog.cpp driver.cpp login.cpp)
-bundled_driver(sqlite SQLite::SQLite3 catalog.cpp driver.cpp open.cpp)
+add_subdirectory(mysql)
+add_subdirectory(postgres)
+add_subdirectory(sqlite)
+
+# Each of these is built only if its library is found.
+add_subdirectory(bridge)
+add_subdirectory(cppconn)
+add_subdirectory(duckdb)
+add_subdirectory(jdbc)
+add_subdirectory(odbc)

@@ -1,15 +1,13 @@
-// A reset also clears the settings that make a session safe, so it is always followed by the SET that arms them
-// again. Both are sent without waiting, and their answers are read before the next statement is sent: a call waits
-// for one round trip.
-#include <errmsg.h>
+// A reset also clears the settings that make a session safe, so it is always followed by the SET that arms
+// them again. Both are sent without waiting, and their answers are read before the next statement is sent: a
+// call waits for one round trip.
 #include <mysql.h>
-#include <mysqld_error.h>
 
 #include <optional>
 #include <sluice/socket.hpp>
 #include <vector>
 
-#include "catalog.hpp"
+#include "engines/mysql.hpp"
 #include "login.hpp"
 #include "types.hpp"
 
@@ -19,21 +17,11 @@ namespace {
 using Result = sdk::Owned<MYSQL_RES, mysql_free_result>;
 using Row = std::vector<std::string>;
 
-constexpr const char* server_identity = "CONCAT_WS(':', @@hostname, @@port, @@server_id)";
-
 sdk::Failure failure(MYSQL* link) {
-  const unsigned code = mysql_errno(link);
-  sdk::Failure error{
-      .message = mysql_error(link), .sqlstate = mysql_sqlstate(link), .vendor_code = static_cast<int>(code)};
-  if (code == ER_CANT_EXECUTE_IN_READ_ONLY_TRANSACTION) error.kind = SLUICE_ERROR_READ_ONLY;
-  if (code == ER_NO_SUCH_TABLE) error.kind = SLUICE_ERROR_UNKNOWN_TABLE;
-  if (code == ER_BAD_FIELD_ERROR) error.kind = SLUICE_ERROR_UNKNOWN_COLUMN;
-  constexpr unsigned idle_for_too_long = 4031;  // MySQL's last word before it hangs up.
-  if (IS_MYSQL_ERROR(code) || IS_MARIADB_ERROR(code) || error.sqlstate.starts_with("08") ||
-      code == ER_CONNECTION_KILLED || code == idle_for_too_long) {
-    error.kind = SLUICE_ERROR_BROKEN;
-  }
-  return error;
+  return {.message = mysql_error(link),
+          .kind = error_kind(mysql_errno(link), mysql_sqlstate(link)),
+          .sqlstate = mysql_sqlstate(link),
+          .vendor_code = static_cast<int>(mysql_errno(link))};
 }
 
 /// Runs a statement of the driver's own.
@@ -52,8 +40,8 @@ std::vector<Row> ask(MYSQL* link, const std::string& sql) {
 class Connection {
  public:
   explicit Connection(const sluice_login& login)
-      : login_(login),
-        link_(login_.connect()),
+      : url_(login),
+        link_(log_in(url_)),
         socket_(mysql_get_socket(link_.get())),
         id_(mysql_thread_id(link_.get())),
         limit_ms_(login.statement_limit_ms) {}
@@ -64,41 +52,9 @@ class Connection {
   }
 
   void describe(sluice_session& session) {
-    const bool mariadb = mariadb_connection(link_.get());
-    const unsigned long version = mysql_get_server_version(link_.get());
-    const Row facts = ask(link_.get(), std::string("SELECT VERSION(), DATABASE(), @@sql_mode, @@lower_case_table_names, ") +
-                                           (mariadb ? "@@max_statement_time * 1000, " : "@@max_execution_time, ") +
-                                           "@@global.sql_select_limit, " + server_identity)
-                          .at(0);
-    version_ = facts[0].substr(0, facts[0].find('-'));
-    database_ = facts[1];
-    server_ = facts[6];
-    session.engine = sdk::text(mariadb ? "MariaDB" : "MySQL");
-    session.version = sdk::text(version_);
-    session.version_number = static_cast<std::uint32_t>(version);
-    session.dialect = sdk::text(mariadb ? "mariadb" : "mysql");
-    session.schema = sdk::text(database_);
-    session.flags = SLUICE_HAS_SCHEMAS | SLUICE_BACKSLASH_ESCAPES | (facts[3] != "0" ? SLUICE_NAMES_IGNORE_CASE : 0);
-
-    std::string modes;
-    for (std::string_view rest = facts[2]; !rest.empty();) {
-      const std::string_view mode = sdk::take_until(rest, ',');
-      if (mode == "ORACLE") continue;  // It switches to another grammar.
-      if (mode == "NO_BACKSLASH_ESCAPES") session.flags &= ~SLUICE_BACKSLASH_ESCAPES;
-      if (mode == "ANSI_QUOTES") session.flags |= SLUICE_ANSI_QUOTES;
-      if (mode == "MSSQL") session.flags |= SLUICE_BRACKET_QUOTES;
-      modes.append(modes.empty() ? "" : ",").append(mode);
-    }
-    // START TRANSACTION READ ONLY would let DROP and TRUNCATE through; the session's setting does not.
-    arming_ = "SET NAMES utf8mb4, autocommit = 0, sql_mode = '" + modes + "', " +
-              (mariadb && version < 110101 ? "tx_read_only = 1" : "transaction_read_only = 1");
-    if (const unsigned long own_limit_ms = std::stoul(facts[4]); own_limit_ms == 0 || own_limit_ms > limit_ms_) {
-      arming_ += (mariadb ? ", max_statement_time = 1e-3 * " : ", max_execution_time = ") + std::to_string(limit_ms_);
-    }
-    if (const std::string unlimited = std::to_string(UINT64_MAX); facts[5] != unlimited) {
-      arming_ += ", sql_select_limit = " + unlimited;  // It would cut results without a word.
-    }
-    if (!login_.time_zone().empty()) arming_ += ", time_zone = " + literal(login_.time_zone());
+    profile_.emplace(ask(link_.get(), Profile::query(mariadb_connection(link_.get()))).at(0), limit_ms_,
+                     url_.time_zone);
+    profile_->describe(session);
     reset();
     require_armed();
   }
@@ -107,12 +63,16 @@ class Connection {
     finish();
     require_armed();
     notices_.clear();
-    send(request.parameter_count == 0 ? sdk::view(request.sql) : prepare(request));
+    send(request.parameter_count == 0 ? sdk::view(request.sql) : bind(request));
     await();
+    rows_changed_ = mysql_field_count(link_.get()) == 0
+                        ? static_cast<std::int64_t>(mysql_affected_rows(link_.get()))
+                        : -1;
     result_.reset(mysql_use_result(link_.get()));
     if (!result_ && mysql_field_count(link_.get()) > 0) throw failure(link_.get());
 
-    const std::span fields(result_ ? mysql_fetch_fields(result_.get()) : nullptr, mysql_field_count(link_.get()));
+    const std::span fields(result_ ? mysql_fetch_fields(result_.get()) : nullptr,
+                           mysql_field_count(link_.get()));
     fields_.assign(fields.begin(), fields.end());
     row_.resize(fields.size());
     kinds_.resize(fields.size());
@@ -161,10 +121,11 @@ class Connection {
     finish();
     require_armed();
     // mysql_reset_connection sends the same, but waits for the answer.
-    if (link_->methods->db_command(link_.get(), COM_RESET_CONNECTION, nullptr, 0, /*skip_answer=*/1, nullptr) != 0) {
+    if (link_->methods->db_command(link_.get(), COM_RESET_CONNECTION, nullptr, 0, /*skip_answer=*/1,
+                                   nullptr) != 0) {
       throw failure(link_.get());
     }
-    send(arming_);
+    send(profile_->arming());
     unread_answers_ = 2;
   }
 
@@ -174,29 +135,33 @@ class Connection {
     if (mysql_ping(link_.get()) != 0) throw failure(link_.get());
   }
 
+  void begin() {
+    finish();
+    require_armed();
+    for (const char* sql : begin_writing) ask(link_.get(), sql);
+  }
+
+  void commit() {
+    finish();
+    ask(link_.get(), "COMMIT");
+  }
+
+  std::int64_t rows_changed() noexcept { return rows_changed_; }
+
   void cancel() {
-    const Link other = login_.connect();
-    // Behind a load balancer it may have reached another server, where the number is someone else's.
-    if (ask(other.get(), std::string("SELECT ") + server_identity).at(0).at(0) != server_) return;
+    const Link other = log_in(url_);
+    if (ask(other.get(), Profile::identity_query).at(0).at(0) != profile_->identity()) return;
     ask(other.get(), "KILL QUERY " + std::to_string(id_));
   }
 
   void sever() noexcept { socket_.sever(); }
 
  private:
-  /// Binds through variables, and returns the statement that runs the result. The binary protocol would send
-  /// numbers and times in binary, and the client library's text for them is not the server's.
-  std::string prepare(const sluice_request& request) {
-    std::string assign = "SET @sluice = " + literal(sdk::view(request.sql));
-    std::string run = "EXECUTE sluice USING ";
-    for (std::size_t i = 0; i < request.parameter_count; ++i) {
-      const std::string variable = "@sluice" + std::to_string(i);
-      assign += ", " + variable + " = " + literal(request.parameters[i]);
-      run += (i > 0 ? ", " : "") + variable;
-    }
-    ask(link_.get(), assign);
-    ask(link_.get(), "PREPARE sluice FROM @sluice");
-    return run;
+  /// Returns the statement that is left to run.
+  std::string bind(const sluice_request& request) {
+    std::vector<std::string> statements = bound(request);
+    for (const std::string& sql : std::span(statements).first(statements.size() - 1)) ask(link_.get(), sql);
+    return std::move(statements.back());
   }
 
   void read_warnings() {
@@ -228,18 +193,19 @@ class Connection {
     }
   }
 
-  const Login login_;
+  const Url url_;  ///< A statement can only be cancelled from a second connection.
   Link link_;
   sdk::SocketHandle socket_;
   const unsigned long id_;
   const std::uint32_t limit_ms_;
-  std::string version_, database_, server_, arming_;
+  std::optional<Profile> profile_;
   int unread_answers_ = 0;
 
   Result result_;
   std::vector<MYSQL_FIELD> fields_;  ///< Their texts last only as long as `result_`.
   std::vector<std::int32_t> kinds_;
   std::vector<sluice_value> row_;
+  std::int64_t rows_changed_ = -1;
   std::string type_name_, notices_;
 };
 

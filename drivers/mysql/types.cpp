@@ -45,7 +45,8 @@ constexpr Type types[] = {
 Type type_of(const MYSQL_FIELD& field) {
   const Type* found = std::ranges::find(types, field.type, &Type::code);
   const Type type = found != std::end(types) ? *found : Type{field.type, SLUICE_TEXT, "text", "binary"};
-  if (type.binary_name && field.charsetnr == binary_charset) return {type.code, SLUICE_BINARY, type.binary_name};
+  if (type.binary_name && field.charsetnr == binary_charset)
+    return {type.code, SLUICE_BINARY, type.binary_name};
   return type;
 }
 
@@ -59,22 +60,9 @@ std::string type_name(const MYSQL_FIELD& field) {
   if (field.flags & ENUM_FLAG) return "enum";
   if (field.flags & SET_FLAG) return "set";
   const Type type = type_of(field);
-  const bool is_unsigned = type.kind == SLUICE_NUMBER && type.code != MYSQL_TYPE_YEAR && (field.flags & UNSIGNED_FLAG);
+  const bool is_unsigned =
+      type.kind == SLUICE_NUMBER && type.code != MYSQL_TYPE_YEAR && (field.flags & UNSIGNED_FLAG);
   return type.name + std::string(is_unsigned ? " unsigned" : "");
-}
-
-std::string literal(std::string_view text) {
-  std::string digits(text.size() * 2, '\0');
-  mysql_hex_string(digits.data(), text.data(), text.size());
-  return "_utf8mb4 X'" + digits + "'";
-}
-
-std::string literal(const sluice_value& value) {
-  const std::string_view text = sdk::view(value);
-  if (value.kind == SLUICE_NULL) return "NULL";
-  if (value.kind == SLUICE_BOOLEAN) return text == "true" ? "TRUE" : "FALSE";
-  const bool is_number = value.kind == SLUICE_NUMBER && text.find_first_not_of("0123456789+-.eE") == text.npos;
-  return is_number ? std::string(text) : literal(text);
 }
 
 }  // namespace sluice::mysql

@@ -4,7 +4,6 @@
 #include <sluice/driver.h>
 
 #include <string>
-#include <string_view>
 
 namespace sluice::mysql {
 
@@ -12,11 +11,5 @@ namespace sluice::mysql {
 std::int32_t kind_of(const MYSQL_FIELD& field);
 
 std::string type_name(const MYSQL_FIELD& field);
-
-/// A string constant that means the same under every sql_mode and cannot end early.
-std::string literal(std::string_view text);
-
-/// A constant for a parameter.
-std::string literal(const sluice_value& value);
 
 }  // namespace sluice::mysql

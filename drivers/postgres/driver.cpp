@@ -4,14 +4,15 @@
 //
 // With a single Sync, PgBouncer keeps all of it on one server connection.
 #include <array>
+#include <charconv>
 #include <cstdlib>
 #include <map>
+#include <optional>
 #include <sluice/socket.hpp>
-#include <sluice/url.hpp>
 #include <utility>
 #include <vector>
 
-#include "catalog.hpp"
+#include "engines/postgres.hpp"
 #include "login.hpp"
 
 namespace sluice::postgres {
@@ -23,7 +24,16 @@ constexpr Oid first_user_oid = 16384;
 constexpr std::size_t most_notice_bytes = 4096;
 
 std::int32_t kind_of(Oid type) {
-  enum : Oid { boolean = 16, int8 = 20, int2 = 21, int4 = 23, oid = 26, float4 = 700, float8 = 701, numeric = 1700 };
+  enum : Oid {
+    boolean = 16,
+    int8 = 20,
+    int2 = 21,
+    int4 = 23,
+    oid = 26,
+    float4 = 700,
+    float8 = 701,
+    numeric = 1700
+  };
   switch (type) {
     case boolean:
       return SLUICE_BOOLEAN;
@@ -61,33 +71,14 @@ class Connection {
   }
 
   void describe(sluice_session& session) {
-    facts_ = first_row(R"(
-      SELECT pg_catalog.current_database(), pg_catalog.current_schema(),
-             (SELECT setting FROM pg_catalog.pg_settings WHERE name = 'statement_timeout'),
-             pg_catalog.current_setting('extra_float_digits'), pg_catalog.current_setting('bytea_output'))");
-    const unsigned long own_limit_ms = std::stoul(facts_[2]);
-    if (own_limit_ms == 0 || own_limit_ms > limit_ms_) {
-      settings_.push_back("SET LOCAL statement_timeout = " + std::to_string(limit_ms_));
-    }
-    if (std::stoi(facts_[3]) < 1 || PQserverVersion(link_.get()) < 120000) {
-      settings_.emplace_back("SET LOCAL extra_float_digits = 3");
-    }
-    if (facts_[4] != "hex") settings_.emplace_back("SET LOCAL bytea_output = hex");
-    backslash_escapes_ = reported("standard_conforming_strings") == "off";
-
-    std::string_view version = reported("server_version");
-    session.engine = sdk::text("PostgreSQL");
-    session.version = sdk::text(sdk::take_until(version, ' '));
-    session.version_number = static_cast<std::uint32_t>(PQserverVersion(link_.get()));
-    session.dialect = sdk::text("postgres");
-    session.catalog = sdk::text(facts_[0]);
-    session.schema = sdk::text(facts_[1]);
-    session.flags = SLUICE_HAS_CATALOGS | SLUICE_HAS_SCHEMAS | SLUICE_FOLDS_TO_LOWER |
-                    (backslash_escapes_ ? SLUICE_BACKSLASH_ESCAPES : 0);
+    Profile profile(first_row(Profile::query), limit_ms_);
+    profile_.emplace(std::move(profile)).describe(session);
+    session.flags |= SLUICE_NUMBERED_PARAMETERS;
   }
 
   std::size_t execute(const sluice_request& request) {
     notices_.clear();
+    rows_changed_ = -1;
     start(request);
     const auto count = static_cast<std::size_t>(PQnfields(result_.get()));
     types_.resize(count);
@@ -101,11 +92,7 @@ class Connection {
     return count;
   }
 
-  std::size_t lookup(const sluice_lookup& lookup) {
-    const std::string names = name_array(lookup);
-    const std::array parameters = {sdk::value(sdk::view(lookup.schema)), sdk::value(names)};
-    return execute(sdk::request(catalog_query(lookup), parameters));
-  }
+  std::size_t lookup(const sluice_lookup& lookup) { return execute(sdk::request(catalog_query(lookup))); }
 
   std::string_view column_name(std::size_t column) noexcept {
     return PQfname(result_.get(), static_cast<int>(column));
@@ -115,7 +102,8 @@ class Connection {
     if (!type_names_.contains(types_.at(column))) {
       std::string sql;
       for (const Oid type : types_) {
-        sql += (sql.empty() ? "SELECT " : ", ") + ("pg_catalog.format_type(" + std::to_string(type) + ", -1)");
+        sql +=
+            (sql.empty() ? "SELECT " : ", ") + ("pg_catalog.format_type(" + std::to_string(type) + ", -1)");
       }
       const std::vector<std::string> names = first_row(sql);
       for (std::size_t i = 0; i < types_.size(); ++i) type_names_[types_[i]] = names[i];
@@ -146,6 +134,7 @@ class Connection {
         continue;
       }
       const ExecStatusType status = PQresultStatus(result.get());
+      if (status == PGRES_TUPLES_OK) count_changes(result.get());
       if (status == PGRES_PIPELINE_SYNC) awaiting_sync_ = false;
       if (status == PGRES_FATAL_ERROR || status == PGRES_PIPELINE_ABORTED) unclean_ = true;
     }
@@ -156,7 +145,8 @@ class Connection {
   /// An error makes the server skip the rest of its pipeline; otherwise all is done already.
   void reset() {
     finish();
-    if (!std::exchange(unclean_, false)) return;
+    if (!unclean_ && !writing_) return;
+    unclean_ = writing_ = false;
     if (PQtransactionStatus(link_.get()) != PQTRANS_IDLE) send("ROLLBACK");
     send("DISCARD ALL");
     sync();
@@ -169,6 +159,27 @@ class Connection {
     sync();
     finish();
   }
+
+  void begin() {
+    reset();
+    writing_ = true;
+    const std::size_t commands = send_begin("BEGIN READ WRITE");
+    sync();
+    skip(commands);
+    finish();
+  }
+
+  void commit() {
+    finish();
+    send("COMMIT");
+    sync();
+    advance();
+    const bool committed = std::string_view(PQcmdStatus(result_.get())) == "COMMIT";
+    finish();
+    if (!committed) throw sdk::Failure{"a statement failed, so the transaction was rolled back"};
+  }
+
+  std::int64_t rows_changed() noexcept { return rows_changed_; }
 
   void cancel() {
     std::array<char, 256> ignored{};
@@ -191,27 +202,46 @@ class Connection {
     }
     if (values.size() > UINT16_MAX) throw sdk::Failure{"a statement can have at most 65535 parameters"};
 
-    reset();
-    std::size_t ahead = send("BEGIN READ ONLY");
-    for (const std::string& setting : settings_) ahead += send(setting.c_str());
-    // A reload of the server's settings, or PgBouncer after a reset, can change how the text would be read.
-    if (reported("client_encoding") != encoding_) ahead += send(("SET LOCAL client_encoding = " + encoding_).c_str());
-    if (sql.find('\\') != std::string::npos) {
-      ahead += send(backslash_escapes_ ? "SET LOCAL standard_conforming_strings = off"
-                                       : "SET LOCAL standard_conforming_strings = on");
-    }
+    finish();
+    if (!writing_) reset();
+    std::size_t ahead = writing_ ? 0 : send_begin("BEGIN READ ONLY");
+    if (profile_ && sql.find('\\') != std::string::npos) ahead += send(profile_->backslash_setting());
     send(sql.c_str(), values);
-    send("ROLLBACK");
-    send("DISCARD ALL");
+    if (!writing_) {
+      send("ROLLBACK");
+      send("DISCARD ALL");
+    }
     sync();
 
-    for (; ahead > 0; --ahead) {
-      advance();
-      result_.reset(PQgetResult(link_.get()));  // The null that ends each command's results.
-    }
+    skip(ahead);
     require(PQsetSingleRowMode(link_.get()));
     advance();
     result_unread_ = true;
+  }
+
+  /// Returns the number of commands.
+  std::size_t send_begin(const char* begin) {
+    std::size_t count = send(begin);
+    if (profile_) {
+      for (const std::string& setting : profile_->settings()) count += send(setting.c_str());
+    }
+    // Through PgBouncer, a reset goes back to the server's default.
+    if (reported("client_encoding") != encoding_)
+      count += send(("SET LOCAL client_encoding = " + encoding_).c_str());
+    return count;
+  }
+
+  void skip(std::size_t commands) {
+    for (; commands > 0; --commands) {
+      advance();
+      result_.reset(PQgetResult(link_.get()));  // The null that ends each command's results.
+    }
+  }
+
+  void count_changes(PGresult* result) {
+    const std::string_view digits = PQcmdTuples(result);
+    if (writing_ && !digits.empty())
+      std::from_chars(digits.data(), digits.data() + digits.size(), rows_changed_);
   }
 
   std::vector<std::string> first_row(std::string_view sql) {
@@ -224,8 +254,8 @@ class Connection {
 
   /// Queues a command and returns 1. The extended protocol refuses several statements in one.
   std::size_t send(const char* sql, std::span<const char* const> values = {}) {
-    require(PQsendQueryParams(link_.get(), sql, static_cast<int>(values.size()), nullptr, values.data(), nullptr,
-                              nullptr, 0));
+    require(PQsendQueryParams(link_.get(), sql, static_cast<int>(values.size()), nullptr, values.data(),
+                              nullptr, nullptr, 0));
     return 1;
   }
 
@@ -238,7 +268,8 @@ class Connection {
     result_.reset();  // First, so that the next row takes the same memory.
     result_.reset(PQgetResult(link_.get()));
     const ExecStatusType status = PQresultStatus(result_.get());
-    if (status == PGRES_SINGLE_TUPLE || status == PGRES_TUPLES_OK || status == PGRES_COMMAND_OK) return;
+    if (status == PGRES_SINGLE_TUPLE) return;
+    if (status == PGRES_TUPLES_OK || status == PGRES_COMMAND_OK) return count_changes(result_.get());
     unclean_ = true;
     throw failure(result_.get());
   }
@@ -281,15 +312,15 @@ class Connection {
   sdk::Owned<PGcancel, PQfreeCancel> canceller_;
   std::uint32_t limit_ms_;
   std::string encoding_;
-  std::vector<std::string> facts_;
-  std::vector<std::string> settings_;
-  bool backslash_escapes_ = false;
+  std::optional<Profile> profile_;
   std::map<Oid, std::string> type_names_;
 
   Result result_;
   bool result_unread_ = false;
   bool awaiting_sync_ = false;
   bool unclean_ = false;
+  bool writing_ = false;
+  std::int64_t rows_changed_ = -1;
   std::vector<Oid> types_;
   std::vector<std::int32_t> kinds_;
   std::vector<sluice_value> row_;

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "catalog.hpp"
+#include "engines/sqlite.hpp"
 #include "open.hpp"
 
 namespace sluice::sqlite {
@@ -17,7 +17,8 @@ using Digits = std::array<char, 32>;
 
 constexpr std::string_view no_such_column = "no such column: ";
 
-/// The fewest digits that read back equal, laid out as SQLite does, so that a real never looks like an integer.
+/// The fewest digits that read back equal, laid out as SQLite does, so that a real never looks like an
+/// integer.
 std::string_view real_text(double real, Digits& digits) {
   if (std::isinf(real)) return real < 0 ? "-Inf" : "Inf";
   const bool fixed = real == 0 || (std::abs(real) >= 1e-4 && std::abs(real) < 1e15);
@@ -30,7 +31,8 @@ std::string_view real_text(double real, Digits& digits) {
 
 sluice_value cell_of(sqlite3_value* value, Digits& digits) {
   const auto bytes = [&](const void* data, std::int32_t kind) {
-    return sluice_value{static_cast<const char*>(data), static_cast<size_t>(sqlite3_value_bytes(value)), kind};
+    return sluice_value{static_cast<const char*>(data), static_cast<size_t>(sqlite3_value_bytes(value)),
+                        kind};
   };
   switch (sqlite3_value_type(value)) {
     case SQLITE_INTEGER: {
@@ -66,7 +68,8 @@ int bind(sqlite3_stmt* statement, int index, const sluice_value& value) {
 
 class Connection {
  public:
-  explicit Connection(const sluice_login& login) : database_(open_for_reading(login)) {
+  explicit Connection(const sluice_login& login) : database_(open(login, access_)) {
+    if (login.writable) command("PRAGMA foreign_keys = 1; PRAGMA query_only = 1");
     accept_quoted_strings(false);
     // sqlite3_interrupt is lost on a statement that has not started, so there is a flag as well.
     sqlite3_progress_handler(
@@ -96,6 +99,7 @@ class Connection {
   std::size_t execute(const sluice_request& request) {
     require_same_file();
     notices_.clear();
+    changes_before_ = sqlite3_total_changes64(database_.get());
     statement_ = prepare(sdk::view(request.sql));
     int index = 0;
     for (const sluice_value& parameter : sdk::parameters(request)) {
@@ -114,11 +118,9 @@ class Connection {
   }
 
   std::size_t lookup(const sluice_lookup& lookup) {
-    std::vector<sluice_value> names;
-    for (const sluice_text name : sdk::names(lookup)) names.push_back(sdk::value(sdk::view(name)));
-    execute(sdk::request("SELECT 1 FROM sqlite_schema WHERE name = 'sqlite_stat1'"));
+    execute(sdk::request(statistics_query));
     const bool has_statistics = first_step_ == SQLITE_ROW;
-    return execute(sdk::request(catalog_query(lookup, has_statistics), names));
+    return execute(sdk::request(catalog_query(lookup, has_statistics)));
   }
 
   std::string_view column_name(std::size_t column) noexcept {
@@ -136,7 +138,8 @@ class Connection {
   void fetch(sluice_batch& batch) {
     if ((first_step_ ? std::exchange(first_step_, 0) : step()) != SQLITE_ROW) return;
     for (std::size_t column = 0; column < row_.size(); ++column) {
-      row_[column] = cell_of(sqlite3_column_value(statement_.get(), static_cast<int>(column)), digits_[column]);
+      row_[column] =
+          cell_of(sqlite3_column_value(statement_.get(), static_cast<int>(column)), digits_[column]);
     }
     batch.cells = row_.data();
     batch.row_count = 1;
@@ -146,8 +149,30 @@ class Connection {
 
   std::string_view notices() noexcept { return notices_; }
 
-  /// The authorizer lets a statement leave nothing behind.
-  void reset() { statement_.reset(); }
+  /// The authorizer lets a statement that reads leave nothing behind.
+  void reset() {
+    statement_.reset();
+    if (access_ != Access::write) return;
+    if (!sqlite3_get_autocommit(database_.get())) command("ROLLBACK");
+    command("PRAGMA query_only = 1");
+    access_ = Access::read;
+  }
+
+  void begin() {
+    statement_.reset();
+    access_ = Access::write;
+    command("PRAGMA query_only = 0; BEGIN IMMEDIATE");
+  }
+
+  void commit() {
+    statement_.reset();
+    command("COMMIT");
+  }
+
+  std::int64_t rows_changed() noexcept {
+    return sqlite3_total_changes64(database_.get()) == changes_before_ ? 0
+                                                                       : sqlite3_changes64(database_.get());
+  }
 
   void ping() {
     cancelled_ = false;
@@ -160,6 +185,13 @@ class Connection {
   }
 
  private:
+  void command(const char* sql) {
+    const Access before = std::exchange(access_, Access::driver);
+    const int status = sqlite3_exec(database_.get(), sql, nullptr, nullptr, nullptr);
+    access_ = before;
+    if (status != SQLITE_OK) throw failure();
+  }
+
   /// A file that is replaced, as a fresh copy of a database often is, would go on giving its old rows.
   void require_same_file() {
     int moved = 0;
@@ -203,7 +235,8 @@ class Connection {
     for (int most = 10; most > 0 && message().starts_with(no_such_column); --most) {
       std::string quoted(message().substr(no_such_column.size()));
       if (!quoted.starts_with('"')) quoted = '"' + quoted + '"';
-      const std::string note = quoted + " matches no column, so SQLite took it for a string. If a column was " +
+      const std::string note = quoted +
+                               " matches no column, so SQLite took it for a string. If a column was " +
                                "meant, check its name; if a string, use single quotes.\n";
       if (notices_.find(note) == std::string::npos) notices_ += note;
       const auto at = static_cast<std::size_t>(sqlite3_error_offset(database_.get()));
@@ -229,15 +262,18 @@ class Connection {
     if (message().starts_with(no_such_column)) result.kind = SLUICE_ERROR_UNKNOWN_COLUMN;
     if (const auto at = static_cast<std::size_t>(sqlite3_error_offset(database_.get())); at < sql.size()) {
       const auto starts_character = [](char byte) { return (byte & 0xc0) != 0x80; };
-      result.position = static_cast<std::uint32_t>(std::ranges::count_if(sql.substr(0, at + 1), starts_character));
+      result.position =
+          static_cast<std::uint32_t>(std::ranges::count_if(sql.substr(0, at + 1), starts_character));
     }
     return result;
   }
 
   std::atomic<bool> cancelled_ = false;
+  Access access_ = Access::read;
   Database database_;
   Statement statement_;
   bool accepts_quoted_strings_ = false;
+  std::int64_t changes_before_ = 0;
   int first_step_ = 0;  ///< Its status, until `fetch` has used it.
   std::vector<int> first_kinds_;
   std::vector<sluice_value> row_;
@@ -251,8 +287,11 @@ class Connection {
 const sluice_driver* sluice_driver_entry() {
   static const sluice_driver driver = [] {
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);  // The count is kept under a lock that all connections share.
-    return sluice::sdk::make_driver<sluice::sqlite::Connection>(
-        {.name = "SQLite", .version = sqlite3_libversion(), .schemes = "sqlite", .dialect = "sqlite", .quote = "\""});
+    return sluice::sdk::make_driver<sluice::sqlite::Connection>({.name = "SQLite",
+                                                                 .version = sqlite3_libversion(),
+                                                                 .schemes = "sqlite",
+                                                                 .dialect = "sqlite",
+                                                                 .quote = "\""});
   }();
   return &driver;
 }

@@ -22,13 +22,16 @@ bool is_among(const auto& names, const char* name) {
   return std::ranges::any_of(names, [&](const char* other) { return sqlite3_stricmp(name, other) == 0; });
 }
 
-int authorize(void* /*context*/, int action, const char* first, const char* second, const char* /*schema*/,
+int authorize(void* context, int action, const char* first, const char* second, const char* schema,
               const char* /*view*/) {
+  const Access access = *static_cast<Access*>(context);
+  if (access == Access::driver) return SQLITE_OK;
   switch (action) {
     case SQLITE_SELECT:
     case SQLITE_READ:
     case SQLITE_RECURSIVE:
-    // Virtual tables prepare their writes when they are first read. The read-only file stops them from running.
+    // Virtual tables prepare their writes when they are first read. The read-only file, or query_only, stops
+    // them.
     case SQLITE_INSERT:
     case SQLITE_UPDATE:
     case SQLITE_DELETE:
@@ -39,8 +42,14 @@ int authorize(void* /*context*/, int action, const char* first, const char* seco
       return (second ? is_among(pragmas_that_take_a_subject, first) : !is_among(pragmas_that_act, first))
                  ? SQLITE_OK
                  : SQLITE_DENY;
-    default:
+    case SQLITE_ATTACH:
+    case SQLITE_DETACH:
+    case SQLITE_TRANSACTION:
+    case SQLITE_SAVEPOINT:
       return SQLITE_DENY;
+    default:  // What is temporary would outlast the caller.
+      return access == Access::write && !(schema && std::string_view(schema) == "temp") ? SQLITE_OK
+                                                                                        : SQLITE_DENY;
   }
 }
 
@@ -58,22 +67,24 @@ std::string path_of(const sluice_login& login) {
 
 }  // namespace
 
-Database open_for_reading(const sluice_login& login) {
+Database open(const sluice_login& login, Access& access) {
   const std::string path = path_of(login);
   sqlite3* handle = nullptr;
-  const int status =
-      sqlite3_open_v2(path.c_str(), &handle, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, nullptr);
+  const int status = sqlite3_open_v2(
+      path.c_str(), &handle,
+      (login.writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY) | SQLITE_OPEN_NOMUTEX, nullptr);
   Database database(handle);
   if (status != SQLITE_OK) {
     const int cause = sqlite3_system_errno(handle);
-    throw sdk::Failure{"cannot open " + path + ": " + (cause ? std::strerror(cause) : sqlite3_errstr(status))};
+    throw sdk::Failure{"cannot open " + path + ": " +
+                       (cause ? std::strerror(cause) : sqlite3_errstr(status))};
   }
   sqlite3_db_config(handle, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
   sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, nullptr);
   sqlite3_limit(handle, SQLITE_LIMIT_ATTACHED, 0);
   // SQLite builds values in this process, so a statement must not be able to ask for gigabytes in one.
   sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, 256 << 20);
-  sqlite3_set_authorizer(handle, authorize, nullptr);
+  sqlite3_set_authorizer(handle, authorize, &access);
   return database;
 }
 

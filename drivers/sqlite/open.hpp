@@ -8,8 +8,11 @@ namespace sluice::sqlite {
 
 using Database = sdk::Owned<sqlite3, sqlite3_close_v2>;
 
-/// Opens the file of `sqlite:///absolute/path` or `sqlite:relative/path` so that nothing can be written, to it or
-/// to any other file, and no setting can be changed.
-Database open_for_reading(const sluice_login& login);
+/// Whose statement is being prepared.
+enum class Access { read, write, driver };
+
+/// Opens the file of `sqlite:///absolute/path` or `sqlite:relative/path`. A caller's statement can then
+/// change no setting and touch no other file. `access` must last as long as the database.
+Database open(const sluice_login& login, Access& access);
 
 }  // namespace sluice::sqlite

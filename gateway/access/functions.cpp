@@ -17,7 +17,8 @@ using catalog::Function;
 bool is_allowed(const View& view, std::string_view schema, std::string_view name, bool reached_by_bare_name) {
   return std::ranges::any_of(view.settings.allow_functions, [&](std::string_view pattern) {
     const std::size_t dot = pattern.find('.');
-    if (dot == std::string_view::npos) return pattern == "*" || (reached_by_bare_name && matches(pattern, name));
+    if (dot == std::string_view::npos)
+      return pattern == "*" || (reached_by_bare_name && matches(pattern, name));
     return matches(pattern.substr(0, dot), schema) && matches(pattern.substr(dot + 1), name);
   });
 }
@@ -27,18 +28,22 @@ bool is_listed_harmless(const sql::Statement& statement, const sql::Call& call) 
 }
 
 Error refusal(const View& view, const std::string& cause) {
-  return {ErrorCode::sql_blocked, fmt::format("{} Whoever runs the gateway can permit it with allow_functions in the "
-                                              "settings of source '{}'.",
-                                              cause, view.settings.name)};
+  return {ErrorCode::sql_blocked,
+          fmt::format("{} Whoever runs the gateway can permit it with allow_functions in the "
+                      "settings of source '{}'.",
+                      cause, view.settings.name)};
 }
 
 void check_by_list(const View& view, const sql::Statement& statement) {
   for (const sql::Call& call : statement.calls) {
     const std::string_view schema = call.schema.empty() ? view.session().schema : call.schema;
-    if (is_listed_harmless(statement, call) || is_allowed(view, schema, call.name, schema == view.session().schema)) continue;
-    throw refusal(view, fmt::format("{}() is not a known built-in function of {}; check its spelling. A user-defined "
-                                    "function is refused, since its declaration does not prove that it only reads.",
-                                    dotted(call.schema, call.name), view.session().engine));
+    if (is_listed_harmless(statement, call) ||
+        is_allowed(view, schema, call.name, schema == view.session().schema))
+      continue;
+    throw refusal(
+        view, fmt::format("{}() is not a known built-in function of {}; check its spelling. A user-defined "
+                          "function is refused, since its declaration does not prove that it only reads.",
+                          dotted(call.schema, call.name), view.session().engine));
   }
 }
 
@@ -49,20 +54,26 @@ bool is_column(const View& view, const sql::Statement& statement, const sql::Cal
   const sql::TableRef& reference = statement.tables[item.target];
   const auto namesakes = view.catalog.tables(view.lease, {&reference.name, 1}, view.age);
   const catalog::Table* table = resolve(view.session(), reference, *namesakes[0]);
-  return table && std::ranges::count(catalog::columns_of(view.lease, {table, 1})[0], call.name, &catalog::Column::name) > 0;
+  return table && std::ranges::count(catalog::columns_of(view.lease, {table, 1})[0], call.name,
+                                     &catalog::Column::name) > 0;
 }
 
 /// Types decide among overloads, and only the engine knows them. So each that the call could reach must pass.
 void check_overloads(const View& view, const sql::Statement& statement, const sql::Call& call,
                      const std::vector<Function>& overloads) {
   const bool is_field = call.spelling == sql::Spelling::field;
-  const bool on_a_row = is_field && call.item != sql::no_index && statement.items[call.item].kind != sql::FromItem::Kind::function;
-  const auto is_named = [&](const Function& f) { return call.schema.empty() ? f.reached_by_bare_name : f.schema == call.schema; };
+  const bool on_a_row = is_field && call.item != sql::no_index &&
+                        statement.items[call.item].kind != sql::FromItem::Kind::function;
+  const auto is_named = [&](const Function& f) {
+    return call.schema.empty() ? f.reached_by_bare_name : f.schema == call.schema;
+  };
   const auto fits = [&](const Function& f) {
     const std::uint32_t arguments = is_field ? 1 : call.arguments;
-    return is_named(f) && arguments >= f.fewest_arguments && arguments <= f.most_arguments && (!on_a_row || f.takes_a_row);
+    return is_named(f) && arguments >= f.fewest_arguments && arguments <= f.most_arguments &&
+           (!on_a_row || f.takes_a_row);
   };
-  const bool by_count = is_field || (call.spelling != sql::Spelling::operator_ && std::ranges::any_of(overloads, fits));
+  const bool by_count =
+      is_field || (call.spelling != sql::Spelling::operator_ && std::ranges::any_of(overloads, fits));
 
   for (const Function& function : overloads) {
     if (!(by_count ? fits(function) : is_named(function))) continue;
@@ -78,7 +89,8 @@ void check_overloads(const View& view, const sql::Statement& statement, const sq
     if (is_field) {
       cause += " The dot would call it if there is no such column; name the column without its table.";
     } else if (is_users && builtin != overloads.end() && call.spelling != sql::Spelling::operator_) {
-      cause += fmt::format(" If you mean the built-in one, write {}.", dotted(builtin->schema, builtin->name));
+      cause +=
+          fmt::format(" If you mean the built-in one, write {}.", dotted(builtin->schema, builtin->name));
     }
     throw refusal(view, cause);
   }
@@ -87,13 +99,14 @@ void check_overloads(const View& view, const sql::Statement& statement, const sq
 }  // namespace
 
 void check_functions(const View& view, const sql::Statement& statement) {
-  if (!statement.syntax.dialect->catalog_lists_builtins) return check_by_list(view, statement);
+  if (!view.session().has(SLUICE_LISTS_FUNCTIONS)) return check_by_list(view, statement);
   if (statement.calls.empty()) return;
 
   std::vector<std::string_view> names;
   for (const sql::Call& call : statement.calls) names.push_back(call.name);
   const auto overloads = view.catalog.functions(view.lease, names, view.age);
-  for (std::size_t i = 0; i < names.size(); ++i) check_overloads(view, statement, statement.calls[i], *overloads[i]);
+  for (std::size_t i = 0; i < names.size(); ++i)
+    check_overloads(view, statement, statement.calls[i], *overloads[i]);
 }
 
 }  // namespace sluice::access

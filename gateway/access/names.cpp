@@ -21,15 +21,19 @@ std::string spelled(const source::Session& session, std::string_view name) {
 }
 
 std::string spelled(const source::Session& session, const catalog::Table& table) {
-  return (table.reached_by_bare_name ? "" : spelled(session, table.schema) + '.') + spelled(session, table.name);
+  return (table.reached_by_bare_name ? "" : spelled(session, table.schema) + '.') +
+         spelled(session, table.name);
 }
 
 std::string dotted(std::string_view schema, std::string_view name) {
   constexpr std::size_t longest = 200;
-  return std::string(utf8::prefix(schema, longest)).append(schema.empty() ? "" : ".").append(utf8::prefix(name, longest));
+  return std::string(utf8::prefix(schema, longest))
+      .append(schema.empty() ? "" : ".")
+      .append(utf8::prefix(name, longest));
 }
 
-std::string close_tables(const source::Session& session, std::string_view name, std::span<const catalog::Table> tables) {
+std::string close_tables(const source::Session& session, std::string_view name,
+                         std::span<const catalog::Table> tables) {
   constexpr std::size_t most = 8;
   std::vector<std::string> names, spellings;
   for (const catalog::Table& table : tables) names.push_back(table.name);
@@ -44,7 +48,8 @@ std::string close_tables(const source::Session& session, std::string_view name, 
 const catalog::Table* resolve(const source::Session& session, const sql::TableRef& reference,
                               std::span<const catalog::Table> namesakes) {
   const auto found = std::ranges::find_if(namesakes, [&](const catalog::Table& table) {
-    return reference.schema.empty() ? table.reached_by_bare_name : catalog::same_name(session, table.schema, reference.schema);
+    return reference.schema.empty() ? table.reached_by_bare_name
+                                    : catalog::same_name(session, table.schema, reference.schema);
   });
   return found == namesakes.end() ? nullptr : &*found;
 }

@@ -20,7 +20,8 @@ std::string spelled(const source::Session& session, const catalog::Table& table)
 std::string dotted(std::string_view schema, std::string_view name);
 
 /// " Close names: ..." for the tables that `name` most likely misspells, or nothing.
-std::string close_tables(const source::Session& session, std::string_view name, std::span<const catalog::Table> tables);
+std::string close_tables(const source::Session& session, std::string_view name,
+                         std::span<const catalog::Table> tables);
 
 /// The one among `namesakes` that the engine takes `reference` for, or null.
 const catalog::Table* resolve(const source::Session& session, const sql::TableRef& reference,

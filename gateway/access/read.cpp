@@ -43,13 +43,15 @@ Read::Read(std::string sql, std::vector<Parameter> parameters, const source::Sou
   // Until a server has told how it reads SQL, only what starts as a write is certain to be refused.
   std::optional<sql::Statement> guess;
   try {
-    guess = sql::parse(sql_, dialect_named(source.driver() ? source.driver()->table.dialect : "").default_syntax());
+    guess = sql::parse(sql_,
+                       dialect_named(source.driver() ? source.driver()->table.dialect : "").default_syntax());
   } catch (const Error& error) {
     if (error.code() == ErrorCode::invalid_argument) throw;
     return;
   }
   using enum sql::StatementKind;
-  if (guess->kind != query && guess->kind != explain && guess->kind != show && guess->kind != command) sql::guard_read(*guess);
+  if (guess->kind != query && guess->kind != explain && guess->kind != show && guess->kind != command)
+    sql::guard_read(*guess);
 }
 
 void Read::parse(const sql::Syntax& syntax) {
@@ -57,15 +59,16 @@ void Read::parse(const sql::Syntax& syntax) {
   sql::Statement statement = sql::parse(sql_, syntax, !parameters_.empty());
   sql::guard_read(statement);
   if (statement.parameter_count() != parameters_.size()) {
-    throw Error(ErrorCode::invalid_argument,
-                fmt::format("Input validation error: Field 'params': expected {} (one value for each placeholder), received {}",
-                            statement.parameter_count(), parameters_.size()));
+    throw Error(ErrorCode::invalid_argument, fmt::format("Input validation error: Field 'params': expected "
+                                                         "{} (one value for each placeholder), received {}",
+                                                         statement.parameter_count(), parameters_.size()));
   }
   // `params` is declared as strings, but MySQL takes only a number for LIMIT.
   for (const sql::Placeholder& placeholder : statement.placeholders) {
     if (!placeholder.counts_rows || placeholder.number == 0) continue;
     Parameter& count = parameters_[placeholder.number - 1];
-    if (!count.text.empty() && count.text.find_first_not_of("0123456789") == std::string::npos) count.kind = SLUICE_NUMBER;
+    if (!count.text.empty() && count.text.find_first_not_of("0123456789") == std::string::npos)
+      count.kind = SLUICE_NUMBER;
   }
   statement_ = std::move(statement);
 }
@@ -93,7 +96,8 @@ source::Rows Read::start(const View& view, std::uint64_t rows_wanted) {
   std::vector<source::Cell> values;
   for (const auto& [kind, text] : parameters_) values.push_back(sdk::value(text, kind));
   try {
-    if (values.empty() || !syntax.dialect->numbered_parameters) return view.lease.query(statement_->text(), values, rows_wanted);
+    if (values.empty() || !view.session().has(SLUICE_NUMBERED_PARAMETERS))
+      return view.lease.query(statement_->text(), values, rows_wanted);
     return view.lease.query(statement_->text_with_numbered_placeholders(), values, rows_wanted);
   } catch (const source::DatabaseError& error) {
     const std::string suggestion = suggestion_for(view, *statement_, error);

@@ -14,14 +14,16 @@ namespace {
 
 constexpr std::size_t most_columns_listed = 40;
 
-/// Whether the engine's message quotes the name, or ends with it as SQLite's do. The words around it depend on the
-/// engine and its language.
+/// Whether the engine's message quotes the name, or ends with it as SQLite's do. The words around it depend
+/// on the engine and its language.
 bool mentions(std::string_view message, std::string_view name) {
   const auto in_a_word = [&](std::size_t at) {
-    return at < message.size() && (std::isalnum(static_cast<unsigned char>(message[at])) || message[at] == '_');
+    return at < message.size() &&
+           (std::isalnum(static_cast<unsigned char>(message[at])) || message[at] == '_');
   };
   const auto opens = [&](std::size_t at) {
-    return std::string_view("\"'`.").find(message[at - 1]) != std::string_view::npos || message.substr(0, at).ends_with(": ");
+    return std::string_view("\"'`.").find(message[at - 1]) != std::string_view::npos ||
+           message.substr(0, at).ends_with(": ");
   };
   for (std::size_t at = 0; !name.empty() && (at = message.find(name, at + 1)) != std::string_view::npos;) {
     if (opens(at) && !in_a_word(at + name.size()) && message.substr(at + name.size(), 1) != ".") return true;
@@ -35,7 +37,8 @@ std::string suggest_tables(const View& view, const sql::Statement& statement) {
   if (missing == tables.end()) return {};
   const sql::TableRef& written = statement.tables[static_cast<std::size_t>(missing - tables.begin())];
   const std::string close = close_tables(view.session(), written.name, exposed_tables(view));
-  return close.empty() ? "No table has a name like it; list the tables to find the right one." : close.substr(1);
+  return close.empty() ? "No table has a name like it; list the tables to find the right one."
+                       : close.substr(1);
 }
 
 std::string suggest_columns(const View& view, const sql::Statement& statement, const std::string& message) {
@@ -60,18 +63,21 @@ std::string suggest_columns(const View& view, const sql::Statement& statement, c
   for (const std::string& close : close_names(unknown->name, names)) {
     for (std::size_t i = 0; i < tables.size(); ++i) {
       if (std::ranges::count(columns[i], close, &catalog::Column::name) == 0) continue;
-      spellings.push_back(spelled(session, close) + (tables.size() > 1 ? " in " + spelled(session, tables[i]) : ""));
+      spellings.push_back(spelled(session, close) +
+                          (tables.size() > 1 ? " in " + spelled(session, tables[i]) : ""));
     }
   }
   if (!spellings.empty()) return fmt::format("Close names: {}.", join(spellings));
-  if (names.empty() || names.size() > most_columns_listed) return "No column has a name like it; list the columns to find the right one.";
+  if (names.empty() || names.size() > most_columns_listed)
+    return "No column has a name like it; list the columns to find the right one.";
   for (const std::string& name : names) spellings.push_back(spelled(session, name));
   return fmt::format("No column has a name like it. There are: {}.", join(spellings));
 }
 
 }  // namespace
 
-std::string suggestion_for(const View& view, const sql::Statement& statement, const source::DatabaseError& error) {
+std::string suggestion_for(const View& view, const sql::Statement& statement,
+                           const source::DatabaseError& error) {
   try {
     if (error.kind() == SLUICE_ERROR_UNKNOWN_TABLE) return suggest_tables(view, statement);
     if (error.kind() != SLUICE_ERROR_UNKNOWN_COLUMN) return {};

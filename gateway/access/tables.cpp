@@ -13,7 +13,8 @@ namespace {
 
 bool exposes_everything(const config::SourceSettings& settings) {
   return std::ranges::any_of(settings.tables, [](const config::TablePattern& pattern) {
-    return (pattern.catalog.empty() || pattern.catalog == "*") && pattern.schema == "*" && pattern.table == "*";
+    return (pattern.catalog.empty() || pattern.catalog == "*") && pattern.schema == "*" &&
+           pattern.table == "*";
   });
 }
 
@@ -44,19 +45,24 @@ bool covers(const View& view, const config::TablePattern& pattern, const catalog
   const auto literally = [](std::string_view part, std::string_view actual) {
     return part.empty() || part.find('*') != std::string_view::npos ? actual : part;
   };
-  const std::string_view exact_schema = literally(schema, table.schema), exact_name = literally(pattern.table, table.name);
-  if (catalog::same_name(session, exact_schema, table.schema) && catalog::same_name(session, exact_name, table.name)) return true;
+  const std::string_view exact_schema = literally(schema, table.schema),
+                         exact_name = literally(pattern.table, table.name);
+  if (catalog::same_name(session, exact_schema, table.schema) &&
+      catalog::same_name(session, exact_name, table.name))
+    return true;
   return !exists(view, exact_schema, exact_name);
 }
 
 bool is_exposed(const View& view, const catalog::Table& table) {
-  return std::ranges::any_of(view.settings.tables, [&](const auto& pattern) { return covers(view, pattern, table); });
+  return std::ranges::any_of(view.settings.tables,
+                             [&](const auto& pattern) { return covers(view, pattern, table); });
 }
 
 std::vector<catalog::Table> exposed_tables(const View& view) {
   const auto all = view.catalog.listing(view.lease, view.age);
   std::vector<catalog::Table> exposed;
-  std::ranges::copy_if(*all, std::back_inserter(exposed), [&](const auto& table) { return is_exposed(view, table); });
+  std::ranges::copy_if(*all, std::back_inserter(exposed),
+                       [&](const auto& table) { return is_exposed(view, table); });
   return exposed;
 }
 
@@ -74,33 +80,42 @@ std::vector<std::optional<catalog::Table>> resolve_tables(const View& view, cons
 
 void check_tables(const View& view, const sql::Statement& statement) {
   const bool restricted = !exposes_everything(view.settings);
-  const auto is_secret = [&](const sql::TableRef& table) { return may_hold_credentials(view, statement, table); };
+  const auto is_secret = [&](const sql::TableRef& table) {
+    return may_hold_credentials(view, statement, table);
+  };
   if (!restricted && std::ranges::none_of(statement.tables, is_secret)) return;
   if (restricted && statement.lists_metadata) {
-    throw Error(ErrorCode::access_denied,
-                fmt::format("Source '{}' exposes only some tables, and this statement could report on others. Use the "
-                            "tools that list tables and columns.",
-                            view.settings.name));
+    throw Error(
+        ErrorCode::access_denied,
+        fmt::format(
+            "Source '{}' exposes only some tables, and this statement could report on others. Use the "
+            "tools that list tables and columns.",
+            view.settings.name));
   }
 
   const auto tables = resolve_tables(view, statement);
   for (std::size_t i = 0; i < tables.size(); ++i) {
     const sql::TableRef& written = statement.tables[i];
     if (is_secret(written) && !(tables[i] && tables[i]->shows_no_credentials)) {
-      throw Error(ErrorCode::access_denied,
-                  fmt::format("{} can hold credentials, so nobody may read it.", dotted(written.schema, written.name)));
+      throw Error(ErrorCode::access_denied, fmt::format("{} can hold credentials, so nobody may read it.",
+                                                        dotted(written.schema, written.name)));
     }
     if (!restricted) continue;
     // A name with its schema needs no search, so it can be judged even if the catalog spells it otherwise.
     const bool is_complete = !written.schema.empty() && view.session().has(SLUICE_HAS_SCHEMAS);
-    if (tables[i] ? is_exposed(view, *tables[i])
-                  : is_complete && is_exposed(view, {std::string(written.schema), std::string(written.name), {}, {}, {}})) {
+    if (tables[i]
+            ? is_exposed(view, *tables[i])
+            : is_complete &&
+                  is_exposed(view, {std::string(written.schema), std::string(written.name), {}, {}, {}})) {
       continue;
     }
     // Close names are looked for only once the refusal is final.
     throw Error(ErrorCode::access_denied,
-                fmt::format("Source '{}' exposes no table {}.{}", view.settings.name, dotted(written.schema, written.name),
-                            view.age == catalog::fresh ? close_tables(view.session(), written.name, exposed_tables(view)) : ""));
+                fmt::format("Source '{}' exposes no table {}.{}", view.settings.name,
+                            dotted(written.schema, written.name),
+                            view.age == catalog::fresh
+                                ? close_tables(view.session(), written.name, exposed_tables(view))
+                                : ""));
   }
 }
 

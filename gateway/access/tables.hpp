@@ -8,7 +8,8 @@
 // Which tables a caller may see and read: the source's `tables`, less those that hold credentials.
 namespace sluice::access {
 
-/// A pattern matches in any letter case, except that `customer` does not also expose a second table `Customer`.
+/// A pattern matches in any letter case, except that `customer` does not also expose a second table
+/// `Customer`.
 bool covers(const View& view, const config::TablePattern& pattern, const catalog::Table& table);
 
 bool is_exposed(const View& view, const catalog::Table& table);

@@ -17,8 +17,10 @@ namespace sluice::app {
 namespace {
 
 Json arguments_from(const std::string& text) {
-  Json arguments = mcp::parse_json(text == "-" ? std::string(std::istreambuf_iterator<char>(std::cin), {}) : text);
-  if (!arguments.is_object()) throw std::runtime_error(R"(the arguments must be a JSON object, such as {"sql": "SELECT 1"})");
+  Json arguments =
+      mcp::parse_json(text == "-" ? std::string(std::istreambuf_iterator<char>(std::cin), {}) : text);
+  if (!arguments.is_object())
+    throw std::runtime_error(R"(the arguments must be a JSON object, such as {"sql": "SELECT 1"})");
   return arguments;
 }
 
@@ -28,7 +30,8 @@ void print_result(const mcp::ToolResult& result) {
     const std::string text = std::get<JsonText>(item).plain();
     std::FILE* stream = &item == result.content.data() && !result.is_error ? stdout : stderr;
     fmt::print(stream, "{}{}", text, text.ends_with('\n') ? "" : "\n");
-    if (std::fflush(stream) != 0) throw std::system_error(errno, std::generic_category(), "cannot write the result");
+    if (std::fflush(stream) != 0)
+      throw std::system_error(errno, std::generic_category(), "cannot write the result");
   }
 }
 
@@ -44,7 +47,8 @@ int call(const config::Settings& settings, const std::string& tool, const std::s
   });
 
   auto reply = replied.get_future();
-  gateway.call_tool({}, tool.starts_with(gateway.prefix()) ? tool : gateway.prefix() + tool, std::move(parsed),
+  gateway.call_tool({}, tool.starts_with(gateway.prefix()) ? tool : gateway.prefix() + tool,
+                    std::move(parsed),
                     [&](mcp::Outcome<mcp::ToolResult> outcome) { replied.set_value(std::move(outcome)); });
   const auto outcome = reply.get();
   if (const auto* result = std::get_if<mcp::ToolResult>(&outcome)) {

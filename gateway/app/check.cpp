@@ -35,13 +35,17 @@ Report inspect(const access::View& view) {
   Report report{tables.size(), {}};
   for (const config::TablePattern& pattern : view.settings.tables) {
     if (pattern.table == "*" && pattern.schema == "*") continue;
-    if (std::ranges::any_of(tables, [&](const catalog::Table& table) { return access::covers(view, pattern, table); })) continue;
-    report.warnings.push_back(fmt::format("no table matches '{}{}{}'.", pattern.schema, pattern.schema.empty() ? "" : ".", pattern.table));
+    if (std::ranges::any_of(
+            tables, [&](const catalog::Table& table) { return access::covers(view, pattern, table); }))
+      continue;
+    report.warnings.push_back(fmt::format("no table matches '{}{}{}'.", pattern.schema,
+                                          pattern.schema.empty() ? "" : ".", pattern.table));
   }
   if (const auto rights = catalog::excess_rights(view.lease); !rights.empty()) {
-    report.warnings.push_back(fmt::format("the login has more rights than reading needs: it {}. One that may only SELECT is a "
-                                          "further layer of safety.",
-                                          join(rights)));
+    report.warnings.push_back(
+        fmt::format("the login has more rights than reading needs: it {}. One that may only SELECT is a "
+                    "further layer of safety.",
+                    join(rights)));
   }
   return report;
 }
@@ -56,7 +60,8 @@ int check(const config::Settings& settings) {
   for (tools::Database& database : gateway.databases()) {
     const auto promise = std::make_shared<std::promise<source::Outcome<Report>>>();
     reports.push_back(promise->get_future());
-    database.submit({}, inspect, [promise](source::Outcome<Report> outcome) { promise->set_value(std::move(outcome)); });
+    database.submit({}, inspect,
+                    [promise](source::Outcome<Report> outcome) { promise->set_value(std::move(outcome)); });
   }
 
   std::vector<Row> rows = {{"Source", "Engine", "Version", "Access", "Tables", "Status"}};
@@ -67,15 +72,18 @@ int check(const config::Settings& settings) {
     const source::Outcome<Report> outcome = reports[i].get();
     const std::string& name = settings.sources[i].name;
     const source::Health health = gateway.databases()[i].source().health();
-    Row& row = rows.emplace_back(Row{name, health.session ? health.session->engine : "-", health.session ? health.session->version : "-",
-                                     "read-only", "-", health.fault ? "unreachable" : "failed"});
+    Row& row = rows.emplace_back(Row{name, health.session ? health.session->engine : "-",
+                                     health.session ? health.session->version : "-", "read-only", "-",
+                                     health.fault ? "unreachable" : "failed"});
     if (const auto* report = std::get_if<Report>(&outcome)) {
       row[4] = std::to_string(report->tables);
       row[5] = "ok";
-      for (const std::string& warning : report->warnings) remarks.push_back(fmt::format("warning: {}: {}", name, warning));
+      for (const std::string& warning : report->warnings)
+        remarks.push_back(fmt::format("warning: {}: {}", name, warning));
     } else {
       all_well = false;
-      remarks.push_back(fmt::format("error: {}: {}", name, health.fault.value_or(std::get<Error>(outcome)).text()));
+      remarks.push_back(
+          fmt::format("error: {}: {}", name, health.fault.value_or(std::get<Error>(outcome)).text()));
     }
   }
   print_table(rows);

@@ -25,11 +25,13 @@ constexpr const char* examples = R"(Examples:
 /// The parser's own complaint repeats stray arguments, and one may be a URL with a password.
 std::string complaint(const CLI::App* /*program*/, const CLI::Error& error) {
   const bool has_secret = std::string_view(error.what()).find_first_of("@=") != std::string_view::npos;
-  return std::string("sluice: ") + (has_secret ? "an argument is not expected here" : error.what()) + "\nTry 'sluice --help'.\n";
+  return std::string("sluice: ") + (has_secret ? "an argument is not expected here" : error.what()) +
+         "\nTry 'sluice --help'.\n";
 }
 
 int run(std::vector<std::string> arguments) {
-  if (arguments.size() == 1 && to_lower(arguments[0]).ends_with(".prp")) arguments.insert(arguments.begin(), "stdio");
+  if (arguments.size() == 1 && to_lower(arguments[0]).ends_with(".prp"))
+    arguments.insert(arguments.begin(), "stdio");
 
   CLI::App program("Sluice serves SQL databases to AI agents over MCP.", "sluice");
   program.set_version_flag("--version", "sluice " SLUICE_VERSION);
@@ -48,11 +50,16 @@ int run(std::vector<std::string> arguments) {
   CLI::App* calling = command("call", "Call one tool and print its result; exit 1 if it fails");
   CLI::App* checking = command("check", "Check the settings and connect to each source; exit 1 if one fails");
   CLI::App* listing = program.add_subcommand("drivers", "List the drivers that load");
-  CLI::App* showing = program.add_subcommand("demo", "Serve a sample shop, and print the settings for MCP clients");
+  CLI::App* showing =
+      program.add_subcommand("demo", "Serve a sample shop, and print the settings for MCP clients");
   for (CLI::App* server : {serving, showing}) {
-    server->add_option("--listen", listen, "Where to listen; 127.0.0.1:8808 by default, and port 0 takes a free one")->type_name("HOST:PORT");
+    server
+        ->add_option("--listen", listen,
+                     "Where to listen; 127.0.0.1:8808 by default, and port 0 takes a free one")
+        ->type_name("HOST:PORT");
   }
-  serving->add_flag("--allow-anonymous", allow_anonymous, "Listen beyond loopback, although callers are not identified");
+  serving->add_flag("--allow-anonymous", allow_anonymous,
+                    "Listen beyond loopback, although callers are not identified");
   calling->add_option("TOOL", tool, "list_sources, get_tables, get_columns or run_query")->required();
   calling->add_option("JSON", json, "The arguments, as an object; - reads them from standard input");
   listing->add_option("TARGET", target, "A settings file, for its driver_dirs");
@@ -91,8 +98,8 @@ int main(int count, char** arguments) {
   } catch (const std::exception& error) {
     std::cerr << "sluice: " << error.what() << '\n';
   }
-  // A thread may still wait inside a client library for a server that does not answer. Exit handlers would pull
-  // that library away from under it.
+  // A thread may still wait inside a client library for a server that does not answer. Exit handlers would
+  // pull that library away from under it.
   std::cout.flush();
   std::fflush(nullptr);
   std::_Exit(status);

@@ -42,10 +42,12 @@ http::Readiness readiness_of(const tools::Databases& databases) {
 int serve_http(const config::Settings& settings, void (*on_listening)(const std::string& url)) {
   const config::ServerSettings& options = settings.server;
   if (!http::is_loopback(options.host) && !options.allow_anonymous) {
-    throw std::runtime_error(fmt::format(
-        "listening on {} would let anyone who can reach it query the databases. Listen on 127.0.0.1 or, if the network "
-        "or a proxy decides who may connect, set allow_anonymous = true under [server] or pass --allow-anonymous",
-        options.host));
+    throw std::runtime_error(
+        fmt::format("listening on {} would let anyone who can reach it query the databases. Listen on "
+                    "127.0.0.1 or, if the network "
+                    "or a proxy decides who may connect, set allow_anonymous = true under [server] or pass "
+                    "--allow-anonymous",
+                    options.host));
   }
   const Interruption interruption;
   tools::Gateway gateway(settings, drivers_for(options), /*probing=*/true);

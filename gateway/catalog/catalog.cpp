@@ -12,7 +12,8 @@ namespace {
 constexpr std::size_t most_names_remembered = 20'000;
 
 bool same_tables(const std::vector<Table>& before, const std::vector<Table>& after) {
-  return std::ranges::equal(before, after, [](const Table& a, const Table& b) { return a.name == b.name && a.schema == b.schema; });
+  return std::ranges::equal(
+      before, after, [](const Table& a, const Table& b) { return a.name == b.name && a.schema == b.schema; });
 }
 
 }  // namespace
@@ -34,7 +35,8 @@ std::shared_ptr<const std::vector<Table>> Catalog::listing(source::Lease& lease,
 
 template <typename Thing>
 std::vector<Namesakes<Thing>> Catalog::recall(Memory<Thing>& memory, source::Lease& lease,
-                                              std::span<const std::string_view> names, Duration age, auto ask) {
+                                              std::span<const std::string_view> names, Duration age,
+                                              auto ask) {
   const source::Time now = source::Clock::now();
   std::vector<Namesakes<Thing>> answers(names.size());
   std::vector<std::string> unknown;
@@ -57,7 +59,8 @@ std::vector<Namesakes<Thing>> Catalog::recall(Memory<Thing>& memory, source::Lea
   std::map<std::string, std::shared_ptr<std::vector<Thing>>> found;
   for (const std::string& name : unknown) found[key_of(name)] = std::make_shared<std::vector<Thing>>();
   for (Thing& thing : ask(lease, unknown)) {
-    if (const auto group = found.find(key_of(thing.name)); group != found.end()) group->second->push_back(std::move(thing));
+    if (const auto group = found.find(key_of(thing.name)); group != found.end())
+      group->second->push_back(std::move(thing));
   }
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (!answers[i]) answers[i] = found[key_of(names[i])];
@@ -71,11 +74,13 @@ std::vector<Namesakes<Thing>> Catalog::recall(Memory<Thing>& memory, source::Lea
   return answers;
 }
 
-std::vector<Namesakes<Table>> Catalog::tables(source::Lease& lease, std::span<const std::string_view> names, Duration age) {
+std::vector<Namesakes<Table>> Catalog::tables(source::Lease& lease, std::span<const std::string_view> names,
+                                              Duration age) {
   return recall(tables_, lease, names, age, tables_named);
 }
 
-std::vector<Namesakes<Function>> Catalog::functions(source::Lease& lease, std::span<const std::string_view> names, Duration age) {
+std::vector<Namesakes<Function>> Catalog::functions(source::Lease& lease,
+                                                    std::span<const std::string_view> names, Duration age) {
   return recall(functions_, lease, names, age, functions_named);
 }
 

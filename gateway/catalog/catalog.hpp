@@ -23,8 +23,8 @@ inline constexpr Duration fresh{0};
 template <typename Thing>
 using Namesakes = std::shared_ptr<const std::vector<Thing>>;
 
-/// Remembers a source's answers, so that a busy source is not asked the same by every call. Each caller says how
-/// old an answer it will take. Safe from any thread.
+/// Remembers a source's answers, so that a busy source is not asked the same by every call. Each caller says
+/// how old an answer it will take. Safe from any thread.
 class Catalog {
  public:
   /// `on_change` is called when a listing has other tables than the one before it.
@@ -33,8 +33,10 @@ class Catalog {
   std::shared_ptr<const std::vector<Table>> listing(source::Lease& lease, Duration age);
 
   /// These two return an entry for each of `names`.
-  std::vector<Namesakes<Table>> tables(source::Lease& lease, std::span<const std::string_view> names, Duration age);
-  std::vector<Namesakes<Function>> functions(source::Lease& lease, std::span<const std::string_view> names, Duration age);
+  std::vector<Namesakes<Table>> tables(source::Lease& lease, std::span<const std::string_view> names,
+                                       Duration age);
+  std::vector<Namesakes<Function>> functions(source::Lease& lease, std::span<const std::string_view> names,
+                                             Duration age);
 
  private:
   template <typename Thing>
@@ -47,8 +49,8 @@ class Catalog {
   using Memory = std::map<std::string, Answer<Thing>, std::less<>>;
 
   template <typename Thing>
-  std::vector<Namesakes<Thing>> recall(Memory<Thing>& memory, source::Lease& lease, std::span<const std::string_view> names,
-                                       Duration age, auto ask);
+  std::vector<Namesakes<Thing>> recall(Memory<Thing>& memory, source::Lease& lease,
+                                       std::span<const std::string_view> names, Duration age, auto ask);
 
   const std::function<void()> on_change_;
   std::mutex mutex_;

@@ -20,7 +20,9 @@ struct Fields {
 
   bool has(std::size_t i) const { return i < cells.size() && cells[i].kind != SLUICE_NULL; }
   std::string text(std::size_t i) const { return std::string(has(i) ? sdk::view(cells[i]) : ""); }
-  bool truth(std::size_t i, bool if_unknown) const { return has(i) ? sdk::view(cells[i]) == "1" : if_unknown; }
+  bool truth(std::size_t i, bool if_unknown) const {
+    return has(i) ? sdk::view(cells[i]) == "1" : if_unknown;
+  }
 
   std::uint32_t number(std::size_t i, std::uint32_t if_unknown) const {
     if (has(i)) std::from_chars(cells[i].data, cells[i].data + cells[i].size, if_unknown);
@@ -29,8 +31,8 @@ struct Fields {
 };
 
 /// With no names it asks once, for everything.
-void look_up(source::Lease& lease, std::int32_t subject, std::string_view schema, std::span<const std::string> names,
-             const auto& take) {
+void look_up(source::Lease& lease, std::int32_t subject, std::string_view schema,
+             std::span<const std::string> names, const auto& take) {
   do {
     const auto some = names.first(std::min(names.size(), names_at_once));
     source::Rows rows = lease.lookup(subject, schema, some);
@@ -41,7 +43,8 @@ void look_up(source::Lease& lease, std::int32_t subject, std::string_view schema
 }
 
 /// Gives `take` each row that is about one of `tables`, with that table's index.
-void look_up_about(source::Lease& lease, std::int32_t subject, std::span<const Table> tables, const auto& take) {
+void look_up_about(source::Lease& lease, std::int32_t subject, std::span<const Table> tables,
+                   const auto& take) {
   std::map<std::string, std::vector<std::string>> names_by_schema;
   std::map<std::pair<std::string, std::string>, std::size_t> indexes;
   for (std::size_t i = 0; i < tables.size(); ++i) {
@@ -65,7 +68,8 @@ bool same_name(const source::Session& session, std::string_view a, std::string_v
 std::vector<Table> list_tables(source::Lease& lease) {
   std::vector<Table> tables = tables_named(lease, {});
   const auto place = [&](const Table& table) {
-    return std::tuple<bool, std::string_view, std::string_view>(table.schema != lease.session().schema, table.schema, table.name);
+    return std::tuple<bool, std::string_view, std::string_view>(table.schema != lease.session().schema,
+                                                                table.schema, table.name);
   };
   std::ranges::sort(tables, {}, place);
   return tables;
@@ -86,8 +90,11 @@ std::vector<Function> functions_named(source::Lease& lease, std::span<const std:
   look_up(lease, SLUICE_LOOKUP_FUNCTIONS, {}, names, [&](Fields row) {
     const std::string origin = row.text(3);
     functions.push_back({row.text(0), row.text(1), row.truth(2, true),
-                         origin == "builtin" ? builtin : origin == "extension" ? extension : user, row.truth(4, true),
-                         row.number(5, 0), row.number(6, UINT32_MAX), row.truth(7, true)});
+                         origin == "builtin"     ? builtin
+                         : origin == "extension" ? extension
+                                                 : user,
+                         row.truth(4, true), row.number(5, 0), row.number(6, UINT32_MAX),
+                         row.truth(7, true)});
   });
   return functions;
 }

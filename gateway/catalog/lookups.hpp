@@ -47,7 +47,8 @@ struct Function {
 /// Whether the engine takes two names of a schema or table for the same.
 bool same_name(const source::Session& session, std::string_view a, std::string_view b);
 
-/// Those that users think of as their tables: the default schema's first, and then in the order of their names.
+/// Those that users think of as their tables: the default schema's first, and then in the order of their
+/// names.
 std::vector<Table> list_tables(source::Lease& lease);
 
 /// In any schema, system schemas too. Some with other names may come along.

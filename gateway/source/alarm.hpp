@@ -7,8 +7,8 @@
 
 namespace sluice::source {
 
-/// Wakes one thread at the earliest of the times that others ask for. Calls have ever later deadlines, so nearly
-/// all of them ask without waking it.
+/// Wakes one thread at the earliest of the times that others ask for. Calls have ever later deadlines, so
+/// nearly all of them ask without waking it.
 class Alarm {
  public:
   void ring_by(Time time) {

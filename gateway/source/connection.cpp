@@ -38,7 +38,8 @@ Struct sized() {
 }  // namespace
 
 DatabaseError::DatabaseError(const sluice_error& error)
-    : Error(error.kind == SLUICE_ERROR_READ_ONLY ? ErrorCode::read_only : ErrorCode::query_failed, message_of(error)),
+    : Error(error.kind == SLUICE_ERROR_READ_ONLY ? ErrorCode::read_only : ErrorCode::query_failed,
+            message_of(error)),
       kind_(error.kind) {}
 
 void Connection::call(auto function, auto... arguments) {
@@ -57,9 +58,9 @@ void Connection::describe() {
   auto facts = sized<sluice_session>();
   call(driver_.describe, &facts);
   const auto copy = [](sluice_text text) { return std::string(sdk::view(text)); };
-  session_ = std::make_shared<const Session>(Session{copy(facts.engine), copy(facts.version), copy(facts.dialect),
-                                                     copy(facts.catalog), copy(facts.schema), driver_.quote,
-                                                     facts.version_number, facts.flags});
+  session_ = std::make_shared<const Session>(Session{
+      copy(facts.engine), copy(facts.version), copy(facts.dialect), copy(facts.catalog), copy(facts.schema),
+      facts.quote.size > 0 ? copy(facts.quote) : driver_.quote, facts.version_number, facts.flags});
 }
 
 std::vector<std::string> Connection::execute(const sluice_request& request) {
@@ -76,7 +77,8 @@ std::vector<std::string> Connection::lookup(const sluice_lookup& lookup) {
 
 std::vector<std::string> Connection::column_names(std::size_t count) {
   std::vector<std::string> names(count);
-  for (std::size_t column = 0; column < count; ++column) names[column] = sdk::view(driver_.column_name(handle_, column));
+  for (std::size_t column = 0; column < count; ++column)
+    names[column] = sdk::view(driver_.column_name(handle_, column));
   return names;
 }
 

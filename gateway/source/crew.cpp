@@ -83,7 +83,8 @@ void Crew::carry_out(Queue::Orders orders, Lock& lock) {
     try {
       std::thread(&Crew::work, shared_from_this(), std::make_shared<Worker>()).detach();
     } catch (const std::system_error& cause) {
-      open_failed({ErrorCode::datasource_unreachable, fmt::format("cannot start a thread: {}", cause.what())});
+      open_failed(
+          {ErrorCode::datasource_unreachable, fmt::format("cannot start a thread: {}", cause.what())});
     }
   }
 }
@@ -117,7 +118,8 @@ std::shared_ptr<Connection> Crew::open(const std::shared_ptr<Worker>& worker) {
   try {
     connection->describe();
   } catch (const DatabaseError& cause) {
-    throw Error(ErrorCode::datasource_unreachable, worker->leash->severed() ? "it does not answer" : cause.what());
+    throw Error(ErrorCode::datasource_unreachable,
+                worker->leash->severed() ? "it does not answer" : cause.what());
   }
   worker->leash->slacken();
 
@@ -200,10 +202,12 @@ Crew::Turn Crew::take_turn(Worker& worker, Job& job, Connection& connection) {
   if (job.stopped) {
     turn.error = explain_stop(job);
   } else if (turn.error && connection.broken()) {
-    turn.retry = !lease.answered() && Clock::now() - start < dead_on_arrival && !std::exchange(job.retried, true);
-    turn.error.emplace(ErrorCode::query_failed,
-                       fmt::format("The connection to the database was lost: {}\nA new call will get a new one.",
-                                   turn.error->what()));
+    turn.retry =
+        !lease.answered() && Clock::now() - start < dead_on_arrival && !std::exchange(job.retried, true);
+    turn.error.emplace(
+        ErrorCode::query_failed,
+        fmt::format("The connection to the database was lost: {}\nA new call will get a new one.",
+                    turn.error->what()));
   }
 
   lease.close_result();
@@ -219,7 +223,9 @@ void Crew::watch(Time latest) {
 
   Lock lock(mutex_);
   const Time now = Clock::now();
-  const auto abandoned = [&](const std::shared_ptr<Job>& job) { return dismissed_ || job->stop.stop_requested(); };
+  const auto abandoned = [&](const std::shared_ptr<Job>& job) {
+    return dismissed_ || job->stop.stop_requested();
+  };
   Queue::Orders orders = pool_.tick(now, abandoned);
   Time next = std::min(pool_.next_tick(now), now + longest_sleep);
   for (const auto& grant : orders.grants) next = std::min(next, grant.waiter->deadline);
@@ -259,19 +265,23 @@ Error Crew::explain(const Job& job, Refusal refusal) const {
   const std::string& name = settings_.name;
   switch (refusal) {
     case Refusal::full:
-      return {ErrorCode::busy, fmt::format("Source '{}' has {} calls running and {} waiting. Retry in 1 second.", name,
-                                           settings_.pool_size, settings_.queue_size)};
+      return {ErrorCode::busy,
+              fmt::format("Source '{}' has {} calls running and {} waiting. Retry in 1 second.", name,
+                          settings_.pool_size, settings_.queue_size)};
     case Refusal::late:
       return {ErrorCode::query_timeout,
               fmt::format("Source '{}' had no free connection for {}, so nothing was run. Retry later.", name,
                           in_words(job.timeout))};
     case Refusal::down: {
-      const Error cause = health().fault.value_or(Error(ErrorCode::datasource_unreachable, "it does not answer"));
+      const Error cause =
+          health().fault.value_or(Error(ErrorCode::datasource_unreachable, "it does not answer"));
       if (cause.code() == ErrorCode::not_a_sql_datasource) {
-        return {cause.code(), fmt::format("Source '{}' cannot be queried: {}. Use another source.", name, cause.what())};
+        return {cause.code(),
+                fmt::format("Source '{}' cannot be queried: {}. Use another source.", name, cause.what())};
       }
-      return {cause.code(), fmt::format("Source '{}' cannot be reached: {}\nRetry later, or tell whoever runs the gateway.",
-                                        name, cause.what())};
+      return {cause.code(),
+              fmt::format("Source '{}' cannot be reached: {}\nRetry later, or tell whoever runs the gateway.",
+                          name, cause.what())};
     }
     case Refusal::withdrawn:
       break;
@@ -282,9 +292,10 @@ Error Crew::explain(const Job& job, Refusal refusal) const {
 Error Crew::explain_stop(const Job& job) const {
   if (Clock::now() < job.deadline) return explain(job, Refusal::withdrawn);
   return {ErrorCode::query_timeout,
-          fmt::format("The statement was stopped after {}. Make it cheaper: filter on indexed columns, read fewer "
-                      "rows, or look at its plan with EXPLAIN.",
-                      in_words(job.timeout))};
+          fmt::format(
+              "The statement was stopped after {}. Make it cheaper: filter on indexed columns, read fewer "
+              "rows, or look at its plan with EXPLAIN.",
+              in_words(job.timeout))};
 }
 
 }  // namespace sluice::source

@@ -14,9 +14,9 @@
 
 namespace sluice::source {
 
-/// The threads that carry out a pool's orders: a worker for each connection, which lives as long as it does, and
-/// a watchdog. Workers share ownership of the crew, so that shutting down need not wait for one that is stuck in a
-/// client library.
+/// The threads that carry out a pool's orders: a worker for each connection, which lives as long as it does,
+/// and a watchdog. Workers share ownership of the crew, so that shutting down need not wait for one that is
+/// stuck in a client library.
 class Crew : public std::enable_shared_from_this<Crew> {
  public:
   Crew(config::SourceSettings settings, std::shared_ptr<Drivers> drivers);

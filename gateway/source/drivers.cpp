@@ -32,8 +32,8 @@ Driver load(const fs::path& file) {
   const sluice_driver* offered = library.get<const sluice_driver*()>("sluice_driver_entry")();
   if (!offered) throw std::runtime_error("its entry point returned NULL");
   if (offered->abi_version != SLUICE_ABI_VERSION) {
-    throw std::runtime_error(
-        fmt::format("it is for ABI version {}, and this is version {}", offered->abi_version, SLUICE_ABI_VERSION));
+    throw std::runtime_error(fmt::format("it is for ABI version {}, and this is version {}",
+                                         offered->abi_version, SLUICE_ABI_VERSION));
   }
 
   Driver driver{file, {}, {}};
@@ -43,7 +43,8 @@ Driver load(const fs::path& file) {
         t.execute && t.lookup && t.column_name && t.fetch && t.finish && t.reset && t.ping)) {
     throw std::runtime_error("a required entry of its table is NULL");
   }
-  for (std::string_view rest = t.schemes; !rest.empty();) driver.schemes.emplace_back(sdk::take_until(rest, ' '));
+  for (std::string_view rest = t.schemes; !rest.empty();)
+    driver.schemes.emplace_back(sdk::take_until(rest, ' '));
   return driver;
 }
 
@@ -81,7 +82,8 @@ void Drivers::load_until(std::string_view scheme) {
   for (const fs::path& folder : folders_) {
     std::vector<fs::path> files = libraries_in(folder);
     // A client library takes milliseconds and megabytes to load, so the likeliest file goes first.
-    std::ranges::stable_partition(files, [&](const fs::path& file) { return scheme.starts_with(file.stem().string()); });
+    std::ranges::stable_partition(
+        files, [&](const fs::path& file) { return scheme.starts_with(file.stem().string()); });
     for (const fs::path& file : files) {
       try_to_load(file);
       if (loaded_for(scheme)) return;

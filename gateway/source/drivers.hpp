@@ -19,7 +19,8 @@ struct Driver {
   sluice_driver table;
 };
 
-/// The .so files in some folders. They are loaded when they are needed and never unloaded. Safe from any thread.
+/// The .so files in some folders. They are loaded when they are needed and never unloaded. Safe from any
+/// thread.
 class Drivers {
  public:
   /// A scheme goes to the first folder that has a driver for it.

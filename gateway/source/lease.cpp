@@ -45,7 +45,8 @@ std::string Rows::notices() const {
 std::vector<std::string> Rows::types() const {
   lease_.require_running();
   std::vector<std::string> types(names_.size());
-  for (std::size_t column = 0; column < types.size(); ++column) types[column] = lease_.connection_.column_type(column);
+  for (std::size_t column = 0; column < types.size(); ++column)
+    types[column] = lease_.connection_.column_type(column);
   return types;
 }
 
@@ -62,7 +63,8 @@ Rows Lease::lookup(std::int32_t subject, std::string_view schema, std::span<cons
   require_running();
   std::vector<sluice_text> texts;
   for (const std::string& name : names) texts.push_back(sdk::text(name));
-  return open(connection_.lookup({sizeof(sluice_lookup), subject, sdk::text(schema), texts.data(), texts.size()}));
+  return open(
+      connection_.lookup({sizeof(sluice_lookup), subject, sdk::text(schema), texts.data(), texts.size()}));
 }
 
 void Lease::ping() {

@@ -52,7 +52,8 @@ class Lease {
 
   const Session& session() const { return *connection_.session(); }
 
-  Rows query(std::string_view sql, std::span<const Cell> parameters = {}, std::uint64_t rows_wanted = UINT64_MAX);
+  Rows query(std::string_view sql, std::span<const Cell> parameters = {},
+             std::uint64_t rows_wanted = UINT64_MAX);
 
   /// Asks the catalog; `subject` is one of SLUICE_LOOKUP_...
   Rows lookup(std::int32_t subject, std::string_view schema = {}, std::span<const std::string> names = {});

@@ -9,14 +9,16 @@
 
 namespace sluice::source {
 
-/// The watchdog's hold on one connection: first it cancels, again and again, and then it severs. A cancel belongs
-/// to the turn in which it was sent, because the worker cannot go on before `slacken` has seen it return.
+/// The watchdog's hold on one connection: first it cancels, again and again, and then it severs. A cancel
+/// belongs to the turn in which it was sent, because the worker cannot go on before `slacken` has seen it
+/// return.
 class Leash {
  public:
   /// How long a server has to obey before its connection is severed.
   static constexpr Duration grace = std::chrono::seconds(1);
 
-  Leash(std::shared_ptr<Connection> connection, Alarm& alarm) : connection_(std::move(connection)), alarm_(alarm) {}
+  Leash(std::shared_ptr<Connection> connection, Alarm& alarm)
+      : connection_(std::move(connection)), alarm_(alarm) {}
 
   /// Cancels from that time on, unless it is to start sooner already.
   void cancel_from(Time time);

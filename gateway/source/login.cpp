@@ -18,7 +18,8 @@ constexpr std::array<std::string_view, 16> other_kinds_of_store = {
 
 Error no_driver_for(const std::string& scheme) {
   if (std::ranges::count(other_kinds_of_store, scheme) > 0) {
-    return {ErrorCode::not_a_sql_datasource, fmt::format("the scheme '{}' is not that of a SQL database", scheme)};
+    return {ErrorCode::not_a_sql_datasource,
+            fmt::format("the scheme '{}' is not that of a SQL database", scheme)};
   }
   return {ErrorCode::datasource_unreachable,
           fmt::format("no driver serves the scheme '{}' (`sluice drivers` lists them)", scheme)};
@@ -49,6 +50,11 @@ std::shared_ptr<Connection> log_in(const config::SourceSettings& settings, Drive
                            .base_dir = sdk::text(settings.base_dir.native()),
                            .connect_timeout_ms = milliseconds(connect_timeout(settings)),
                            .statement_limit_ms = milliseconds(settings.timeout + Leash::grace),
+                           .writable = 0,
+                           .driver_path = sdk::text(settings.driver_path),
+                           .driver_class = sdk::text(settings.driver_class),
+                           .data_dirs = nullptr,
+                           .data_dir_count = 0,
                        });
   } catch (const std::exception& cause) {
     throw Error(ErrorCode::datasource_unreachable, cause.what());

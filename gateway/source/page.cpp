@@ -73,32 +73,38 @@ void Page::append_cut(std::span<const Cell> row) {
     for (Cell& cell : cut) {
       const std::size_t kept = std::max(length, shortest_cut);
       if (cell.size <= kept) continue;
-      cell = cell.kind == SLUICE_BINARY ? Cell{cell.data, kept, SLUICE_BINARY} : sdk::value(utf8::prefix(sdk::view(cell), kept));
+      cell = cell.kind == SLUICE_BINARY ? Cell{cell.data, kept, SLUICE_BINARY}
+                                        : sdk::value(utf8::prefix(sdk::view(cell), kept));
     }
     if (try_to_append(cut, last_try ? SIZE_MAX : budget_)) break;
   }
   for (std::size_t column = 0; column < row.size(); ++column) {
     if (cut[column].size == row[column].size) continue;
-    cuts_.push_back(fmt::format("'{}' to the first {} of its {} bytes", utf8::prefix(names_[column], 64), cut[column].size, row[column].size));
+    cuts_.push_back(fmt::format("'{}' to the first {} of its {} bytes", utf8::prefix(names_[column], 64),
+                                cut[column].size, row[column].size));
   }
 }
 
 std::vector<std::string> Page::notes() const {
   std::vector<std::string> notes;
   if (truncated_) {
-    notes.push_back(fmt::format("The result is truncated: more rows follow. For the next page, call again with offset: {}. This one "
-                                "holds rows {} to {}{}.",
-                                skipped_ + rows_, skipped_ + 1, skipped_ + rows_,
-                                rows_ < limits_.rows ? fmt::format(", all that fit in {} bytes", limits_.bytes) : ""));
+    notes.push_back(fmt::format(
+        "The result is truncated: more rows follow. For the next page, call again with offset: {}. This one "
+        "holds rows {} to {}{}.",
+        skipped_ + rows_, skipped_ + 1, skipped_ + rows_,
+        rows_ < limits_.rows ? fmt::format(", all that fit in {} bytes", limits_.bytes) : ""));
   }
-  if (rows_ == 0 && skipped_ > 0) notes.push_back(fmt::format("The result ends at row {}, before this page.", skipped_));
+  if (rows_ == 0 && skipped_ > 0)
+    notes.push_back(fmt::format("The result ends at row {}, before this page.", skipped_));
   if (!cuts_.empty()) {
     const std::size_t named = std::min(cuts_.size(), most_cuts_named);
-    notes.push_back(fmt::format("Row {} is too large for a page, so cells were cut: {}{}. Select a substring to read the rest.",
-                                skipped_ + 1, join(std::span(cuts_).first(named)),
-                                named < cuts_.size() ? fmt::format(", and {} more", cuts_.size() - named) : ""));
+    notes.push_back(fmt::format(
+        "Row {} is too large for a page, so cells were cut: {}{}. Select a substring to read the rest.",
+        skipped_ + 1, join(std::span(cuts_).first(named)),
+        named < cuts_.size() ? fmt::format(", and {} more", cuts_.size() - named) : ""));
   }
-  if (!valid_utf8_) notes.emplace_back("Some text is not valid UTF-8. Each invalid byte is written as \\xNN.");
+  if (!valid_utf8_)
+    notes.emplace_back("Some text is not valid UTF-8. Each invalid byte is written as \\xNN.");
   return notes;
 }
 

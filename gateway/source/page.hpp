@@ -15,12 +15,13 @@ enum class Format { csv, json };
 struct PageLimits {
   std::uint64_t offset = 0;
   std::uint64_t rows = UINT64_MAX;
-  /// Of the text as it is sent. The header and a start of each cell of one row are kept even if they exceed it.
+  /// Of the text as it is sent. The header and a start of each cell of one row are kept even if they exceed
+  /// it.
   std::size_t bytes = SIZE_MAX;
 };
 
-/// As much of a result as one reply may hold. It ends between rows, and cuts cells only in a row that would not
-/// fit on a page of its own.
+/// As much of a result as one reply may hold. It ends between rows, and cuts cells only in a row that would
+/// not fit on a page of its own.
 class Page {
  public:
   Page(Format format, std::vector<std::string> names, PageLimits limits);

@@ -18,8 +18,8 @@ enum class Refusal {
   withdrawn,  ///< The waiter gave up.
 };
 
-/// Decides who gets which connection, and when to open and close them. It does no I/O, takes no lock and reads no
-/// clock: each event returns the orders that follow from it.
+/// Decides who gets which connection, and when to open and close them. It does no I/O, takes no lock and
+/// reads no clock: each event returns the orders that follow from it.
 template <typename Waiter, typename Connection>
 class Pool {
  public:
@@ -49,7 +49,8 @@ class Pool {
     std::vector<std::pair<Waiter, Refusal>> refusals;
   };
 
-  Pool(std::size_t size, std::size_t queue_size, unsigned seed) : size_(size), queue_size_(queue_size), jitter_(seed) {}
+  Pool(std::size_t size, std::size_t queue_size, unsigned seed)
+      : size_(size), queue_size_(queue_size), jitter_(seed) {}
 
   Orders ask(Request request, Time now) {
     Orders orders;
@@ -72,8 +73,8 @@ class Pool {
     return advance({}, now);
   }
 
-  /// The pause before the next attempt grows only under pressure, so a lone caller soon finds a database that is
-  /// back.
+  /// The pause before the next attempt grows only under pressure, so a lone caller soon finds a database that
+  /// is back.
   Orders open_failed(Time now) {
     --opening_;
     if (now >= next_open_) {
@@ -121,7 +122,8 @@ class Pool {
       if (has_given_up(request.waiter)) {
         orders.refusals.emplace_back(std::move(request.waiter), Refusal::withdrawn);
       } else if (now >= request.deadline) {
-        orders.refusals.emplace_back(std::move(request.waiter), busy_.empty() ? Refusal::down : Refusal::late);
+        orders.refusals.emplace_back(std::move(request.waiter),
+                                     busy_.empty() ? Refusal::down : Refusal::late);
       } else {
         remaining.push_back(std::move(request));
       }
@@ -159,7 +161,8 @@ class Pool {
     // The connection used last is warm, and the ones below it get to time out.
     for (; !queue_.empty() && !idle_.empty(); queue_.pop_front(), idle_.pop_back()) {
       const Slot& slot = busy_.emplace_back(std::move(idle_.back()));
-      orders.grants.push_back({std::move(queue_.front().waiter), slot.connection, now - slot.idle_since > check_after});
+      orders.grants.push_back(
+          {std::move(queue_.front().waiter), slot.connection, now - slot.idle_since > check_after});
     }
     if (now >= next_open_) {
       const std::size_t most = is_backing_off() ? 1 : queue_.size();

@@ -45,7 +45,8 @@ bool append_csv_field(std::string& out, std::string_view text, bool alone) {
     return true;
   }
   // Alone on a line, \. would end the data.
-  if (!(needs & needs_quoting) && !text.empty() && !(alone && text == "\\.")) return append_json_escaped(out, text);
+  if (!(needs & needs_quoting) && !text.empty() && !(alone && text == "\\."))
+    return append_json_escaped(out, text);
 
   bool valid = true;
   out += quote;
@@ -71,9 +72,12 @@ std::string significant_digits(std::string_view number) {
 /// Whether it is a JSON number that a reader who parses it into a double gets back unchanged.
 bool fits_a_double(std::string_view number) {
   const std::string_view magnitude = number.substr(number.starts_with('-') ? 1 : 0);
-  const auto is_digit = [&](std::size_t at) { return at < magnitude.size() && magnitude[at] >= '0' && magnitude[at] <= '9'; };
+  const auto is_digit = [&](std::size_t at) {
+    return at < magnitude.size() && magnitude[at] >= '0' && magnitude[at] <= '9';
+  };
   const std::size_t point = magnitude.find('.');
-  if (!is_digit(0) || (magnitude[0] == '0' && is_digit(1)) || (point != magnitude.npos && !is_digit(point + 1))) {
+  if (!is_digit(0) || (magnitude[0] == '0' && is_digit(1)) ||
+      (point != magnitude.npos && !is_digit(point + 1))) {
     return false;
   }
   if (magnitude.find_first_not_of("0123456789") == magnitude.npos) {

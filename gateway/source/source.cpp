@@ -49,7 +49,8 @@ void Source::probe(Duration limit, std::function<void()> done) {
     lease.ping();
     return true;
   };
-  submit({}, ping, [done = std::move(done)](const Outcome<bool>&) { done(); }, limit);
+  submit(
+      {}, ping, [done = std::move(done)](const Outcome<bool>&) { done(); }, limit);
 }
 
 void Source::watch(const std::stop_token& stop, bool probing) {

@@ -37,16 +37,16 @@ class Source {
   /// It never waits for the database.
   Health health() const;
 
-  /// Runs `work(Lease&)` on a connection, within the source's timeout or a shorter `limit`. Then `done` gets the
-  /// Outcome, once, on any thread; by then nothing of the work is running in the server. The work must only read:
-  /// it is run again if its connection was dead.
+  /// Runs `work(Lease&)` on a connection, within the source's timeout or a shorter `limit`. Then `done` gets
+  /// the Outcome, once, on any thread; by then nothing of the work is running in the server. The work must
+  /// only read: it is run again if its connection was dead.
   template <typename Work, typename Done>
   void submit(std::stop_token stop, Work work, Done done, Duration limit = Duration::max()) {
     enqueue(std::make_shared<JobOf<Work, Done>>(std::move(work), std::move(done)), std::move(stop), limit);
   }
 
-  /// Brings `health` up to date, waiting at most `limit`, and calls `done`. A source that is fully occupied is left
-  /// alone.
+  /// Brings `health` up to date, waiting at most `limit`, and calls `done`. A source that is fully occupied
+  /// is left alone.
   void probe(Duration limit, std::function<void()> done);
 
  private:

@@ -30,22 +30,26 @@ std::string fault_of(const Field& field, const Json& value) {
       if (!value.is_string()) return mismatch("string", value);
       const std::string_view text = value.get_ref<const std::string&>();
       if (trim(text).empty()) return field.required ? "must not be empty" : "";
-      if (text.find('\0') != std::string_view::npos && field.name != "sql") return "must not hold the character NUL";
+      if (text.find('\0') != std::string_view::npos && field.name != "sql")
+        return "must not hold the character NUL";
       if (field.choices.empty() || std::ranges::count(field.choices, to_lower(text)) > 0) return {};
-      return fmt::format("expected one of {}, received '{}'", fmt::join(field.choices, ", "), utf8::prefix(text, 40));
+      return fmt::format("expected one of {}, received '{}'", fmt::join(field.choices, ", "),
+                         utf8::prefix(text, 40));
     }
     case Field::Type::integer: {
       if (!value.is_number()) return mismatch("integer", value);
       const double number = value.get<double>();
       if (number != std::trunc(number)) return fmt::format("expected integer, received {}", number);
-      if (number < static_cast<double>(field.minimum)) return fmt::format("must be at least {}", field.minimum);
+      if (number < static_cast<double>(field.minimum))
+        return fmt::format("must be at least {}", field.minimum);
       return number > largest_integer ? fmt::format("must be at most {:.0f}", largest_integer) : "";
     }
     case Field::Type::values: {
       if (!value.is_array()) return mismatch("array", value);
       const auto odd = std::ranges::find_if(value, [](const Json& item) { return item.is_structured(); });
       if (odd == value.end()) return {};
-      return fmt::format("item {}: {}", odd - value.begin(), mismatch("string, number, boolean or null", *odd));
+      return fmt::format("item {}: {}", odd - value.begin(),
+                         mismatch("string, number, boolean or null", *odd));
     }
   }
   return {};
@@ -89,9 +93,11 @@ Arguments::Arguments(const Json& json, std::span<const Field> fields) : json_(js
   }
   // Ignoring a misspelt `offset` or `dataSource` would give the wrong rows.
   for (auto item = json.begin(); item != json.end() && faults.size() < most_faults; ++item) {
-    if (std::ranges::count(fields, item.key(), &Field::name) == 0) complain(item.key(), unknown_field(item.key(), fields));
+    if (std::ranges::count(fields, item.key(), &Field::name) == 0)
+      complain(item.key(), unknown_field(item.key(), fields));
   }
-  if (!faults.empty()) throw Error(ErrorCode::invalid_argument, "Input validation error: " + join(faults, "; "));
+  if (!faults.empty())
+    throw Error(ErrorCode::invalid_argument, "Input validation error: " + join(faults, "; "));
 }
 
 const Json* Arguments::find(std::string_view name) const {

@@ -28,12 +28,16 @@ class Gateway final : public mcp::Service {
   std::vector<mcp::Tool> tools(const mcp::Request& request) const override;
   std::vector<mcp::Prompt> prompts(const mcp::Request& request) const override;
   std::vector<mcp::ResourceTemplate> resource_templates(const mcp::Request& request) const override;
-  void call_tool(const mcp::Request& request, const std::string& name, Json arguments, mcp::Reply<mcp::ToolResult> reply) override;
-  void list_resources(const mcp::Request& request, const std::string& cursor, mcp::Reply<mcp::ResourcePage> reply) override;
-  void read_resource(const mcp::Request& request, const std::string& uri, mcp::Reply<mcp::ResourceContents> reply) override;
+  void call_tool(const mcp::Request& request, const std::string& name, Json arguments,
+                 mcp::Reply<mcp::ToolResult> reply) override;
+  void list_resources(const mcp::Request& request, const std::string& cursor,
+                      mcp::Reply<mcp::ResourcePage> reply) override;
+  void read_resource(const mcp::Request& request, const std::string& uri,
+                     mcp::Reply<mcp::ResourceContents> reply) override;
   void get_prompt(const mcp::Request& request, const std::string& name, const mcp::TextArguments& arguments,
                   mcp::Reply<mcp::PromptResult> reply) override;
-  void complete(const mcp::Request& request, const mcp::CompletionQuery& query, mcp::Reply<mcp::Completion> reply) override;
+  void complete(const mcp::Request& request, const mcp::CompletionQuery& query,
+                mcp::Reply<mcp::Completion> reply) override;
 
  private:
   bool is_disabled(std::string_view tool) const;

@@ -35,7 +35,8 @@ Selection taken_apart(const Selection& selection) {
 /// Without a schema, a name means the table that it means in a query, if there is one.
 std::vector<catalog::Table> preferring_bare(const Selection& selection, std::vector<catalog::Table> tables) {
   const bool is_pattern = selection.table.find_first_of("%*") != std::string::npos;
-  if (selection.schema.empty() && !is_pattern && std::ranges::any_of(tables, &catalog::Table::reached_by_bare_name)) {
+  if (selection.schema.empty() && !is_pattern &&
+      std::ranges::any_of(tables, &catalog::Table::reached_by_bare_name)) {
     std::erase_if(tables, [](const catalog::Table& table) { return !table.reached_by_bare_name; });
   }
   return tables;
@@ -61,22 +62,26 @@ std::vector<catalog::Table> find_tables(const access::View& view, const Selectio
   }
   const std::string close = access::close_tables(session, in_parts.table, exposed);
   throw Error(ErrorCode::schema_not_available,
-              fmt::format("Source '{}' has no table {}.{}", view.settings.name, access::dotted(selection.schema, selection.table),
+              fmt::format("Source '{}' has no table {}.{}", view.settings.name,
+                          access::dotted(selection.schema, selection.table),
                           close.empty() ? " List the tables to find the right name." : close));
 }
 
 /// "PK", "UNIQUE", "FK customer.id", or several. A table that is not exposed is not named.
-std::string keys_on(const access::View& view, const catalog::Table& table, const std::vector<catalog::Key>& keys,
-                    const std::string& column) {
+std::string keys_on(const access::View& view, const catalog::Table& table,
+                    const std::vector<catalog::Key>& keys, const std::string& column) {
   using enum catalog::Key::Kind;
   std::vector<std::string> marks;
   for (const catalog::Key::Kind kind : {primary, unique, foreign}) {
     for (const catalog::Key& key : keys) {
-      const auto place = static_cast<std::size_t>(std::ranges::find(key.columns, column) - key.columns.begin());
-      if (key.kind != kind || place == key.columns.size() || (kind == unique && key.columns.size() > 1)) continue;
+      const auto place =
+          static_cast<std::size_t>(std::ranges::find(key.columns, column) - key.columns.begin());
+      if (key.kind != kind || place == key.columns.size() || (kind == unique && key.columns.size() > 1))
+        continue;
       std::string mark = kind == primary ? "PK" : kind == unique ? "UNIQUE" : "FK";
       if (kind == foreign && access::is_exposed(view, {key.target_schema, key.target_table, {}, {}, {}})) {
-        mark += ' ' + access::dotted(key.target_schema == table.schema ? "" : key.target_schema, key.target_table);
+        mark += ' ' +
+                access::dotted(key.target_schema == table.schema ? "" : key.target_schema, key.target_table);
         if (!key.target_columns[place].empty()) mark += '.' + key.target_columns[place];
       }
       if (std::ranges::count(marks, mark) == 0) marks.push_back(std::move(mark));
@@ -95,9 +100,11 @@ Answer list_columns(const access::View& view, const Selection& selection, std::u
     const auto keys = catalog::keys_of(view.lease, some);
     for (std::size_t i = 0; i < some.size(); ++i) {
       for (const catalog::Column& column : columns[i]) {
-        const bool fits = rows.add(some[i], {cell(column.name), cell(column.type), cell(column.nullable ? "YES" : "NO"),
-                                             cell(keys_on(view, some[i], keys[i], column.name)),
-                                             column.default_value ? sdk::value(*column.default_value) : cell(""), cell(column.remarks)});
+        const bool fits =
+            rows.add(some[i], {cell(column.name), cell(column.type), cell(column.nullable ? "YES" : "NO"),
+                               cell(keys_on(view, some[i], keys[i], column.name)),
+                               column.default_value ? sdk::value(*column.default_value) : cell(""),
+                               cell(column.remarks)});
         if (!fits) return rows.take_answer();
       }
     }
@@ -109,7 +116,8 @@ void start_get_columns(const Call& call) {
   const Arguments& arguments = call.arguments;
   const Selection selection = {arguments.text("catalog"), arguments.text("schema"), arguments.text("table")};
   const std::uint64_t offset = arguments.integer("offset").value_or(0);
-  call.answer_from(call.database(), [=](const access::View& view) { return list_columns(view, selection, offset); });
+  call.answer_from(call.database(),
+                   [=](const access::View& view) { return list_columns(view, selection, offset); });
 }
 
 }  // namespace
@@ -122,7 +130,8 @@ Tool get_columns(const Databases& databases) {
       .fields = {source_field(databases),
                  catalog_field,
                  schema_field,
-                 {"table", Field::Type::string, "The table's name, or a pattern in which % matches any run.", true},
+                 {"table", Field::Type::string, "The table's name, or a pattern in which % matches any run.",
+                  true},
                  offset_field},
       .start = start_get_columns,
   };

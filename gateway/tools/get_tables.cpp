@@ -15,24 +15,30 @@ Answer list_tables(access::View view, const Selection& selection, std::uint64_t 
   const std::vector<catalog::Table> exposed = access::exposed_tables(view);
   const std::vector<catalog::Table> tables = selection.pick(view.session(), exposed);
 
-  TableRows rows(view.session(), {"Kind", "Rows", "Description"}, {offset, view.settings.max_rows, view.settings.max_bytes});
+  TableRows rows(view.session(), {"Kind", "Rows", "Description"},
+                 {offset, view.settings.max_rows, view.settings.max_bytes});
   const bool whole = std::ranges::all_of(tables, [&](const catalog::Table& table) {
     return rows.add(table, {cell(table.kind), cell(table.rows), cell(table.description)});
   });
   Answer answer = rows.take_answer();
-  if (!whole) answer.notes.push_back(fmt::format("There are {} tables in all; a pattern narrows the list.", tables.size()));
+  if (!whole)
+    answer.notes.push_back(
+        fmt::format("There are {} tables in all; a pattern narrows the list.", tables.size()));
   if (tables.empty() && !exposed.empty()) {
-    answer.notes.push_back(fmt::format("None of the {} tables matches. In a pattern, % matches any run of characters.{}",
-                                       exposed.size(), access::close_tables(view.session(), selection.table, exposed)));
+    answer.notes.push_back(
+        fmt::format("None of the {} tables matches. In a pattern, % matches any run of characters.{}",
+                    exposed.size(), access::close_tables(view.session(), selection.table, exposed)));
   }
   return answer;
 }
 
 void start_get_tables(const Call& call) {
   const Arguments& arguments = call.arguments;
-  const Selection selection = {arguments.text("catalog"), arguments.text("schema"), arguments.text("pattern")};
+  const Selection selection = {arguments.text("catalog"), arguments.text("schema"),
+                               arguments.text("pattern")};
   const std::uint64_t offset = arguments.integer("offset").value_or(0);
-  call.answer_from(call.database(), [=](const access::View& view) { return list_tables(view, selection, offset); });
+  call.answer_from(call.database(),
+                   [=](const access::View& view) { return list_tables(view, selection, offset); });
 }
 
 }  // namespace

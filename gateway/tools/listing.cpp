@@ -10,13 +10,17 @@ namespace {
 
 constexpr std::string_view wildcards = "%*";
 
-void keep_matching(std::vector<catalog::Table>& tables, std::string catalog::Table::*part, const std::string& wanted) {
+void keep_matching(std::vector<catalog::Table>& tables, std::string catalog::Table::*part,
+                   const std::string& wanted) {
   if (wanted.empty()) return;
   const bool exact = std::ranges::count(tables, wanted, part) > 0;
-  std::erase_if(tables, [&](const catalog::Table& table) { return exact ? table.*part != wanted : !matches(wanted, table.*part, wildcards); });
+  std::erase_if(tables, [&](const catalog::Table& table) {
+    return exact ? table.*part != wanted : !matches(wanted, table.*part, wildcards);
+  });
 }
 
-std::vector<std::string> header_for(const source::Session& session, std::initializer_list<std::string_view> more) {
+std::vector<std::string> header_for(const source::Session& session,
+                                    std::initializer_list<std::string_view> more) {
   std::vector<std::string> names;
   if (session.has(SLUICE_HAS_CATALOGS)) names.emplace_back("Catalog");
   if (session.has(SLUICE_HAS_SCHEMAS)) names.emplace_back("Schema");
@@ -36,7 +40,8 @@ Selection Selection::as_for(const source::Session& session) const {
   return {{}, schema.empty() && session.has(SLUICE_HAS_SCHEMAS) ? catalog : schema, table};
 }
 
-std::vector<catalog::Table> Selection::pick(const source::Session& session, std::vector<catalog::Table> tables) const {
+std::vector<catalog::Table> Selection::pick(const source::Session& session,
+                                            std::vector<catalog::Table> tables) const {
   const Selection wanted = as_for(session);
   if (!wanted.catalog.empty() && !matches(wanted.catalog, session.catalog, wildcards)) return {};
   keep_matching(tables, &catalog::Table::schema, wanted.schema);
@@ -44,7 +49,8 @@ std::vector<catalog::Table> Selection::pick(const source::Session& session, std:
   return tables;
 }
 
-TableRows::TableRows(const source::Session& session, std::initializer_list<std::string_view> more_names, source::PageLimits limits)
+TableRows::TableRows(const source::Session& session, std::initializer_list<std::string_view> more_names,
+                     source::PageLimits limits)
     : session_(session), page_(source::Format::csv, header_for(session, more_names), limits) {}
 
 bool TableRows::add(const catalog::Table& table, std::initializer_list<source::Cell> more) {

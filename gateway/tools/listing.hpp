@@ -35,7 +35,8 @@ inline const Field schema_field = {"schema", Field::Type::string, "Only this sch
 /// CSV whose rows start with a table: its catalog and schema where the engine has them, and its name.
 class TableRows {
  public:
-  TableRows(const source::Session& session, std::initializer_list<std::string_view> more_names, source::PageLimits limits);
+  TableRows(const source::Session& session, std::initializer_list<std::string_view> more_names,
+            source::PageLimits limits);
 
   /// False once the page is full.
   bool add(const catalog::Table& table, std::initializer_list<source::Cell> more);

@@ -40,15 +40,17 @@ struct PageFiller {
   void fill_from(std::size_t index, std::size_t offset) && {
     if (index == databases.size() || stop.stop_requested()) return reply(std::move(page));
     // One more than fits tells whether there is a next page.
-    auto list = [&uris = uris, offset, wanted = resources_a_page - page.resources.size() + 1](access::View view) {
+    auto list = [&uris = uris, offset,
+                 wanted = resources_a_page - page.resources.size() + 1](access::View view) {
       if (offset > 0) view.age = listing_age;
       const std::vector<catalog::Table> tables = access::exposed_tables(view);
       std::vector<mcp::Resource> resources;
       for (std::size_t i = offset; i < tables.size() && resources.size() < wanted; ++i) {
         const catalog::Table& table = tables[i];
-        resources.push_back({uris.uri_of(address_in(view, table)),
-                             table.reached_by_bare_name ? table.name : access::dotted(table.schema, table.name),
-                             table.description, csv_type});
+        resources.push_back(
+            {uris.uri_of(address_in(view, table)),
+             table.reached_by_bare_name ? table.name : access::dotted(table.schema, table.name),
+             table.description, csv_type});
       }
       return resources;
     };
@@ -56,10 +58,12 @@ struct PageFiller {
     const std::stop_token token = stop;
     database.submit(
         token, std::move(list),
-        [self = std::move(*this), index, offset](source::Outcome<std::vector<mcp::Resource>> outcome) mutable {
+        [self = std::move(*this), index,
+         offset](source::Outcome<std::vector<mcp::Resource>> outcome) mutable {
           auto& resources = self.page.resources;
           const std::size_t before = resources.size();
-          if (auto* found = std::get_if<0>(&outcome)) std::ranges::move(*found, std::back_inserter(resources));
+          if (auto* found = std::get_if<0>(&outcome))
+            std::ranges::move(*found, std::back_inserter(resources));
           if (resources.size() <= resources_a_page) return std::move(self).fill_from(index + 1, 0);
           resources.pop_back();
           self.page.next_cursor = fmt::format("{}:{}", index, offset + resources_a_page - before);
@@ -74,14 +78,16 @@ std::optional<JsonText> columns_text(const access::View& view, const TableAddres
   const auto namesakes = view.catalog.tables(view.lease, {&name, 1}, view.age);
   const Selection place = Selection{wanted.catalog, wanted.schema, {}}.as_for(view.session());
   const catalog::Table* table = access::resolve(view.session(), {{}, place.schema, name, {}}, *namesakes[0]);
-  if (!table || (!place.catalog.empty() && place.catalog != view.session().catalog) || !access::is_exposed(view, *table)) {
+  if (!table || (!place.catalog.empty() && place.catalog != view.session().catalog) ||
+      !access::is_exposed(view, *table)) {
     return std::nullopt;
   }
   const TableAddress address = address_in(view, *table);
   const auto columns = catalog::columns_of(view.lease, {table, 1});
   source::Page page(source::Format::csv, {"Catalog", "Schema", "Table", "Column", "DataType"}, {});
   for (const catalog::Column& column : columns[0]) {
-    page.add(std::array{cell(address.catalog), cell(address.schema), cell(address.table), cell(column.name), cell(column.type)});
+    page.add(std::array{cell(address.catalog), cell(address.schema), cell(address.table), cell(column.name),
+                        cell(column.type)});
   }
   return page.take_text();
 }
@@ -89,13 +95,17 @@ std::optional<JsonText> columns_text(const access::View& view, const TableAddres
 mcp::Completion names_for(access::View view, const mcp::CompletionQuery& query) {
   view.age = listing_age;
   const auto schema = query.others.find("schema");
-  const bool in_one_schema = query.argument == "table" && schema != query.others.end() && !schema->second.empty();
+  const bool in_one_schema =
+      query.argument == "table" && schema != query.others.end() && !schema->second.empty();
   std::set<std::string> names;
   for (const catalog::Table& table : access::exposed_tables(view)) {
     if (in_one_schema && table.schema != schema->second) continue;
     const TableAddress address = address_in(view, table);
-    const std::string& name = query.argument == "catalog" ? address.catalog : query.argument == "schema" ? address.schema : address.table;
-    if (!name.empty() && equal_ignoring_case(name.substr(0, query.typed.size()), query.typed)) names.insert(name);
+    const std::string& name = query.argument == "catalog"  ? address.catalog
+                              : query.argument == "schema" ? address.schema
+                                                           : address.table;
+    if (!name.empty() && equal_ignoring_case(name.substr(0, query.typed.size()), query.typed))
+      names.insert(name);
   }
   return {{names.begin(), names.end()}};
 }
@@ -106,36 +116,43 @@ Resources::Resources(Databases& databases, TableUris uris, std::function<bool()>
     : databases_(databases), uris_(std::move(uris)), is_watched_(std::move(is_watched)) {}
 
 mcp::ResourceTemplate Resources::uri_template() const {
-  return {uris_.uri_template(), "table", "A table's columns. A level that the engine lacks is left empty.", csv_type};
+  return {uris_.uri_template(), "table", "A table's columns. A level that the engine lacks is left empty.",
+          csv_type};
 }
 
-void Resources::list(const mcp::Request& request, const std::string& cursor, mcp::Reply<mcp::ResourcePage> reply) {
+void Resources::list(const mcp::Request& request, const std::string& cursor,
+                     mcp::Reply<mcp::ResourcePage> reply) {
   std::size_t index = 0, offset = 0;
   if (!cursor.empty()) {
     const char* end = cursor.data() + cursor.size();
     const char* colon = std::from_chars(cursor.data(), end, index).ptr;
     if (colon != end) std::from_chars(colon + 1, end, offset);
-    if (cursor != fmt::format("{}:{}", index, offset) || index >= databases_.size()) return reply(mcp::Failure::bad_cursor());
+    if (cursor != fmt::format("{}:{}", index, offset) || index >= databases_.size())
+      return reply(mcp::Failure::bad_cursor());
   }
-  std::call_once(first_listing_, [this] { watcher_ = std::jthread([this](const std::stop_token& stop) { watch(stop); }); });
+  std::call_once(first_listing_,
+                 [this] { watcher_ = std::jthread([this](const std::stop_token& stop) { watch(stop); }); });
   PageFiller{databases_, uris_, request.stop_token(), std::move(reply)}.fill_from(index, offset);
 }
 
-void Resources::read(const mcp::Request& request, const std::string& uri, mcp::Reply<mcp::ResourceContents> reply) {
+void Resources::read(const mcp::Request& request, const std::string& uri,
+                     mcp::Reply<mcp::ResourceContents> reply) {
   const std::optional<TableAddress> address = uris_.address_of(uri);
   Database* database = address ? find(databases_, address->source) : nullptr;
   if (!database) return reply(mcp::Failure::unknown_resource());
   database->submit(
       request.stop_token(), [address](const access::View& view) { return columns_text(view, *address); },
       [uri, reply = std::move(reply)](source::Outcome<std::optional<JsonText>> outcome) {
-        if (const auto* error = std::get_if<Error>(&outcome)) return reply(mcp::Failure::internal(error->text()));
+        if (const auto* error = std::get_if<Error>(&outcome))
+          return reply(mcp::Failure::internal(error->text()));
         std::optional<JsonText>& text = std::get<0>(outcome);
         if (!text) return reply(mcp::Failure::unknown_resource());
         reply(mcp::ResourceContents{uri, csv_type, std::move(*text)});
       });
 }
 
-void Resources::complete(const mcp::Request& request, const mcp::CompletionQuery& query, mcp::Reply<mcp::Completion> reply) {
+void Resources::complete(const mcp::Request& request, const mcp::CompletionQuery& query,
+                         mcp::Reply<mcp::Completion> reply) {
   const auto source = query.others.find("source");
   Database* database = find(databases_, source == query.others.end() ? "" : source->second);
   if (!database || (query.argument != "catalog" && query.argument != "schema" && query.argument != "table")) {

@@ -11,8 +11,8 @@ struct TableAddress {
   std::string source, catalog, schema, table;
 };
 
-/// `sluice://source/catalog/schema/table` or, as CData's server has it, `scheme://catalog/schema/table` for the only
-/// source. The parts are form-encoded.
+/// `sluice://source/catalog/schema/table` or, as CData's server has it, `scheme://catalog/schema/table` for
+/// the only source. The parts are form-encoded.
 class TableUris {
  public:
   /// An empty `own_scheme` gives the first form.

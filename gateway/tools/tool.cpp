@@ -23,14 +23,16 @@ Database& Call::database() const {
   const std::string name = arguments.text("dataSource");
   if (Database* found = find(databases, name)) return *found;
   throw Error(ErrorCode::datasource_not_found,
-              fmt::format("There is no source '{}'. Set dataSource to one of: {}.", utf8::prefix(name, 100), names_of(databases)));
+              fmt::format("There is no source '{}'. Set dataSource to one of: {}.", utf8::prefix(name, 100),
+                          names_of(databases)));
 }
 
 Field source_field(const Databases& databases) {
   const bool several = databases.size() > 1;
   return {.name = "dataSource",
           .type = Field::Type::string,
-          .description = several ? "The source's name, from the list of sources." : "Not needed: there is one source.",
+          .description =
+              several ? "The source's name, from the list of sources." : "Not needed: there is one source.",
           .required = several,
           .hint = fmt::format(" (one of {})", names_of(databases))};
 }

@@ -30,8 +30,9 @@ struct Call {
   /// Replies with the Answer of `work(access::View)`, or with the Error that it throws.
   template <typename Work>
   void answer_from(Database& database, Work work) const {
-    database.submit(request.stop_token(), std::move(work),
-                    [send = std::move(reply)](source::Outcome<Answer> outcome) { send(result_of(std::move(outcome))); });
+    database.submit(
+        request.stop_token(), std::move(work),
+        [send = std::move(reply)](source::Outcome<Answer> outcome) { send(result_of(std::move(outcome))); });
   }
 };
 

@@ -16,6 +16,9 @@
 //     std::string_view notices() noexcept;
 //     void cancel();
 //     void sever() noexcept;
+//     void begin();
+//     void commit();
+//     std::int64_t rows_changed() noexcept;
 //   };
 //
 // A member fails by throwing sluice::sdk::Failure. Any other exception ends the connection.
@@ -194,6 +197,15 @@ sluice_driver make_driver(const About& about) {
   }
   if constexpr (requires { &Connection::sever; }) {
     driver.sever = [](Handle handle) { as<Connection>(handle).sever(); };
+  }
+  if constexpr (requires { &Connection::begin; }) {
+    driver.begin = [](Handle handle, sluice_error* error) {
+      return attempt(error, [&] { as<Connection>(handle).begin(); });
+    };
+    driver.commit = [](Handle handle, sluice_error* error) {
+      return attempt(error, [&] { as<Connection>(handle).commit(); });
+    };
+    driver.rows_changed = [](Handle handle) { return as<Connection>(handle).rows_changed(); };
   }
   return driver;
 }

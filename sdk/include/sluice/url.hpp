@@ -1,5 +1,5 @@
-// Database URLs as people write them. They are looser than RFC 3986, with lists of hosts and with passwords that
-// nobody encoded, and a general parser's complaints would repeat those passwords.
+// Database URLs as people write them. They are looser than RFC 3986, with lists of hosts and with passwords
+// that nobody encoded, and a general parser's complaints would repeat those passwords.
 #pragma once
 
 #include <algorithm>
@@ -91,8 +91,9 @@ struct ServerUrl {
 
  private:
   static Failure malformed() {
-    return {"the URL is not of the form scheme://user:password@host:port/database?name=value. In a "
-            "password, write / as %2F, ? as %3F and @ as %40; put an IPv6 address in [brackets]"};
+    return {
+        "the URL is not of the form scheme://user:password@host:port/database?name=value. In a "
+        "password, write / as %2F, ? as %3F and @ as %40; put an IPv6 address in [brackets]"};
   }
 
   static Address address(std::string_view text) {

@@ -1,4 +1,6 @@
-#include "catalog.hpp"
+#include "engines/sqlite.hpp"
+
+#include <sluice/driver.hpp>
 
 namespace sluice::sqlite {
 namespace {
@@ -48,13 +50,18 @@ constexpr const char* keys = R"(
 }  // namespace
 
 std::string catalog_query(const sluice_lookup& lookup, bool has_statistics) {
-  std::string sql = "WITH chosen AS (SELECT name, type FROM sqlite_schema WHERE type IN ('table', 'view') AND ";
+  std::string sql =
+      "WITH chosen AS (SELECT name, type FROM sqlite_schema WHERE type IN ('table', 'view') AND ";
   if (lookup.name_count == 0) {
     sql += users_tables;
   } else {
-    sql += "name COLLATE NOCASE IN (?";
-    for (std::size_t i = 1; i < lookup.name_count; ++i) sql += ",?";
-    sql += ')';
+    sql += "name COLLATE NOCASE IN (";
+    for (const sluice_text name : sdk::names(lookup)) {
+      sql += '\'';
+      for (const char c : sdk::view(name)) sql.append(c == '\'' ? 2 : 1, c);
+      sql += "',";
+    }
+    sql.back() = ')';
   }
   sql += ") ";
   switch (lookup.subject) {

@@ -1,10 +1,8 @@
 // Each query reads one table of information_schema with a constant condition: MariaDB opens every table that
 // such a condition does not rule out, and learns nothing from a join.
-#include "catalog.hpp"
+#include "engines/mysql.hpp"
 
 #include <sluice/driver.hpp>
-
-#include "types.hpp"
 
 namespace sluice::mysql {
 namespace {

@@ -1,7 +1,8 @@
-// These read pg_catalog, because information_schema hides materialized views, and hides keys from a login that
-// may only SELECT.
-#include "catalog.hpp"
+// These read pg_catalog, because information_schema hides materialized views, and hides keys from a login
+// that may only SELECT.
+#include "engines/postgres.hpp"
 
+#include <cctype>
 #include <sluice/driver.hpp>
 
 namespace sluice::postgres {
@@ -12,14 +13,12 @@ constexpr const char* chosen_tables = R"(
   WITH chosen AS (
     SELECT c.oid, n.nspname, c.relname, c.relkind, c.reltuples
     FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
-    WHERE ($1::text = '' OR n.nspname = $1::text) AND )";
-
-constexpr const char* named = "c.relname = ANY ($2::name[]))";
+    WHERE )";
 
 constexpr const char* users_tables = R"(
-  $2::name[] = '{}' AND c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition
+  c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition
   AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
-  AND pg_catalog.has_schema_privilege(n.oid, 'USAGE') AND pg_catalog.has_any_column_privilege(c.oid, 'SELECT')))";
+  AND pg_catalog.has_schema_privilege(n.oid, 'USAGE') AND pg_catalog.has_any_column_privilege(c.oid, 'SELECT'))";
 
 // pg_stats samples the columns that hold passwords too, once they have enough rows.
 constexpr const char* tables = R"(
@@ -86,13 +85,12 @@ constexpr const char* functions = R"(
          (SELECT (t.typtype IN ('c', 'd', 'p'))::int FROM pg_catalog.pg_type t
           WHERE t.oid = CASE WHEN p.pronargs = 1 AND p.provariadic <> 0 THEN p.provariadic ELSE p.proargtypes[0] END)
   FROM (SELECT pronamespace, proname, pg_catalog.pg_function_is_visible(oid), oid
-        FROM pg_catalog.pg_proc WHERE proname = ANY ($2::name[]) AND prokind <> 'p'
+        FROM pg_catalog.pg_proc, chosen WHERE proname = ANY (names) AND prokind <> 'p'
         UNION ALL
         SELECT oprnamespace, oprname, pg_catalog.pg_operator_is_visible(oid), oprcode
-        FROM pg_catalog.pg_operator WHERE oprname = ANY ($2::name[])) f(schema, name, visible, code)
+        FROM pg_catalog.pg_operator, chosen WHERE oprname = ANY (names)) f(schema, name, visible, code)
   JOIN pg_catalog.pg_proc p ON p.oid = f.code
-  JOIN pg_catalog.pg_namespace n ON n.oid = f.schema
-  WHERE $1::text = '' OR n.nspname = $1::text)";
+  JOIN pg_catalog.pg_namespace n ON n.oid = f.schema)";
 
 constexpr const char* excess_rights = R"(
   SELECT phrase
@@ -112,10 +110,31 @@ constexpr const char* excess_rights = R"(
          OR pg_catalog.has_any_column_privilege(t.oid, 'INSERT, UPDATE')))) rights(phrase, held)
   WHERE r.rolname = current_user AND held)";
 
+/// A constant that means the same whatever standard_conforming_strings is, and holds no punctuation that a
+/// client library could take for its own.
+std::string name_literal(sluice_text name) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string constant = "E'";
+  for (const unsigned char byte : sdk::view(name)) {
+    if (std::isalnum(byte) || byte == '_' || byte >= 0x80) {
+      constant += static_cast<char>(byte);
+    } else {
+      constant += {'\\', 'x', digits[byte >> 4], digits[byte & 15]};
+    }
+  }
+  return constant + '\'';
+}
+
 }  // namespace
 
 std::string catalog_query(const sluice_lookup& lookup) {
-  const std::string chosen = std::string(chosen_tables) + (lookup.name_count > 0 ? named : users_tables);
+  std::string names;
+  for (const sluice_text name : sdk::names(lookup)) names += (names.empty() ? "" : ",") + name_literal(name);
+  names = "ARRAY[" + names + "]::name[]";
+
+  std::string chosen = chosen_tables;
+  if (lookup.schema.size > 0) chosen += "n.nspname = " + name_literal(lookup.schema) + " AND ";
+  chosen += (lookup.name_count > 0 ? "c.relname = ANY (" + names + ')' : users_tables) + ')';
   switch (lookup.subject) {
     case SLUICE_LOOKUP_TABLES:
       return chosen + tables;
@@ -124,25 +143,12 @@ std::string catalog_query(const sluice_lookup& lookup) {
     case SLUICE_LOOKUP_KEYS:
       return chosen + keys;
     case SLUICE_LOOKUP_FUNCTIONS:
-      return functions;
+      return "WITH chosen(names) AS NOT MATERIALIZED (SELECT " + names + ')' + functions;
     case SLUICE_LOOKUP_EXCESS_RIGHTS:
       return chosen + excess_rights;
     default:
       return chosen + "SELECT WHERE false";
   }
-}
-
-std::string name_array(const sluice_lookup& lookup) {
-  std::string array = "{";
-  for (const sluice_text name : sdk::names(lookup)) {
-    array += array.size() > 1 ? ",\"" : "\"";
-    for (const char c : sdk::view(name)) {
-      if (c == '"' || c == '\\') array += '\\';
-      array += c;
-    }
-    array += '"';
-  }
-  return array + '}';
 }
 
 }  // namespace sluice::postgres
