@@ -4,5 +4,5 @@ sluice_library(sql
     dialect.cpp guard.cpp lexer.cpp lexer_comments.cpp lexer_quotes.cpp
     parse_call.cpp parse_expression.cpp parse_from.cpp parse_operand.cpp parse_query.cpp parse_report.cpp
     parse_statement.cpp parse_write.cpp parser.cpp refusals.cpp reports.cpp resolve.cpp scan_tokens.cpp
-    statement.cpp
+    statement.cpp statistics.cpp
   PUBLIC sluice::base)

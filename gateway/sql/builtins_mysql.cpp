@@ -84,6 +84,7 @@ constexpr FunctionGroup mysql_functions[] = {
      .names = "st_frechetdistance st_hausdorffdistance st_lineinterpolatepoint st_lineinterpolatepoints "
               "st_pointatdistance"},
     {.since = 80026, .names = "source_pos_wait"},
+    {.since = 90000, .names = "from_vector string_to_vector to_vector vector_dim vector_to_string"},
     {.tight = true, .names = "sysdate"},
     {.since = 50722, .tight = true, .names = "json_arrayagg json_objectagg"},
     {.since = 80024, .tight = true, .names = "st_collect"},
@@ -115,16 +116,17 @@ constexpr FunctionGroup mariadb_functions[] = {
               "within x y"},
     {.since = 100601,
      .names = "add_months concat_operator_oracle decode_oracle json_merge_patch json_merge_preserve "
-              "json_table lpad_oracle ltrim_oracle replace_oracle rownum rpad_oracle rtrim_oracle "
-              "st_distance_sphere substr_oracle sys_guid to_char wsrep_last_seen_gtid "
-              "wsrep_last_written_gtid wsrep_sync_wait_upto_gtid"},
+              "lpad_oracle ltrim_oracle replace_oracle rownum rpad_oracle rtrim_oracle st_distance_sphere "
+              "substr_oracle sys_guid to_char wsrep_last_seen_gtid wsrep_last_written_gtid "
+              "wsrep_sync_wait_upto_gtid"},
     {.since = 101100,
      .names = "crc32c json_equals json_normalize json_overlaps json_pretty natural_sort_key random_bytes "
               "sformat"},
     {.since = 110400,
      .names = "format_pico_time json_array_intersect json_key_value json_object_filter_keys "
               "json_object_to_array json_schema_valid kdf"},
-    {.since = 110800, .names = "format_bytes uuid_v4 uuid_v7"},
+    {.since = 110700, .names = "vec_distance_cosine vec_distance_euclidean vec_fromtext vec_totext"},
+    {.since = 110800, .names = "format_bytes uuid_v4 uuid_v7 vec_distance"},
     {.since = 100307,
      .tight = true,
      .names = "cume_dist dense_rank first_value lag lead median nth_value ntile percent_rank "

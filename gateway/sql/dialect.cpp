@@ -34,7 +34,8 @@ constexpr Grammar postgres_grammar = [] {
   g.not_column_alias = KeywordSet(
       "array as create except fetch for from grant group having intersect into limit offset on order "
       "returning to union where window with");
-  g.callable = KeywordSet("cast current_schema isnull left like overlaps right");
+  g.callable = KeywordSet(join_words) +
+               "binary cast collation ilike is isnull like notnull overlaps similar tablesample verbose";
   g.constants = always_constant +
                 "current_catalog current_role current_schema current_user localtime localtimestamp "
                 "session_user user";
@@ -48,7 +49,8 @@ constexpr Grammar postgres_grammar = [] {
       {170000, KeywordSet("json json_exists json_query json_scalar json_serialize json_table json_value "
                           "merge_action")},
   }};
-  g.field_calls = g.typed_literals = g.empty_select_list = g.grouping_sets = true;
+  g.grouping_sets_since = 0;
+  g.field_calls = g.typed_literals = g.empty_select_list = true;
   return g;
 }();
 
@@ -79,6 +81,7 @@ constexpr Grammar mysql_family = [] {
       "convert current_date current_time current_timestamp current_user default get_format "
       "localtime localtimestamp row timestampadd timestampdiff utc_date utc_time utc_timestamp "
       "values";
+  g.table_forms = KeywordSet("json_table");
   g.double_bar = Precedence::disjunction;
   g.double_ampersand = Precedence::conjunction;
   g.interval_operands = g.string_aliases = g.multi_table_writes = true;
@@ -91,8 +94,8 @@ constexpr Grammar mysql_grammar = [] {
   g.lexicon.versioned_comments = VersionedComments::mysql;
   g.reserved = g.reserved + "lateral";
   g.not_table_alias = g.not_column_alias = g.reserved;
-  g.grouping_sets = true;
-  g.forms[1] = {80004, KeywordSet("json_table")};
+  g.grouping_sets_since = 80400;
+  g.nested_with = NestedWith::replaces_adjacent;
   g.recursive_cte_reach = CteReach::earlier_and_itself;
   return g;
 }();
@@ -105,6 +108,7 @@ constexpr Grammar mariadb_grammar = [] {
   g.constants = g.constants + "current_role";
   g.select_options = g.select_options + "sql_cache unique";
   g.forms[0].words = g.forms[0].words + "current_role";
+  g.nested_with = NestedWith::hides_from_bodies;
   g.cte_names_ignore_case = g.analyze_explains = g.grants_show_passwords = true;
   return g;
 }();
@@ -150,7 +154,8 @@ constexpr Grammar standard_grammar = [] {
       "cast coalesce current_time current_timestamp extract grouping localtime localtimestamp nullif "
       "position row trim");
   g.recursive_cte_reach = CteReach::earlier_and_itself;
-  g.typed_literals = g.interval_operands = g.grouping_sets = true;
+  g.grouping_sets_since = 0;
+  g.interval_operands = true;
   return g;
 }();
 

@@ -66,6 +66,13 @@ enum class Precedence : std::uint8_t {
 /// Which of a WITH clause's CTEs the body of one of them can name.
 enum class CteReach : std::uint8_t { earlier, earlier_and_itself, all };
 
+/// Where a WITH clause inside another cuts off the outer one's CTEs, so that their names mean tables again.
+enum class NestedWith : std::uint8_t {
+  hides_nothing,
+  replaces_adjacent,  ///< Throughout `(WITH ...)`, if that directly follows the outer clause.
+  hides_from_bodies,  ///< In its CTEs' bodies, unless it opens the body of an outer CTE.
+};
+
 struct FormsSince {
   std::uint32_t version = 0;
   KeywordSet words;
@@ -86,17 +93,21 @@ struct Grammar {
   /// Words that name a built-in only if `(` follows at once.
   KeywordSet tight_forms;
 
+  KeywordSet table_forms;  ///< Words that are such syntax only in FROM.
+
+  std::uint32_t grouping_sets_since = UINT32_MAX;
   Precedence double_bar = Precedence::other;
   Precedence double_ampersand = Precedence::other;
   CteReach plain_cte_reach = CteReach::earlier;
   CteReach recursive_cte_reach = CteReach::all;
+  NestedWith nested_with = NestedWith::hides_nothing;
   bool cte_names_ignore_case = false;
 
   bool field_calls = false;        ///< `x.f` may mean `f(x)`.
   bool typed_literals = false;     ///< Any type's name may stand before a string.
   bool interval_operands = false;  ///< INTERVAL takes any expression.
   bool empty_select_list = false;
-  bool grouping_sets = false;
+
   bool set_operators_are_equal = false;  ///< INTERSECT binds no more tightly than UNION.
   bool string_aliases = false;
   bool string_names = false;            ///< A string may stand wherever a table's name does.

@@ -1,6 +1,9 @@
 #include "sql/guard.hpp"
 
+#include <algorithm>
+
 #include "sql/refusals.hpp"
+#include "sql/statistics.hpp"
 
 namespace sluice::sql {
 namespace {
@@ -10,11 +13,16 @@ bool writes(NodeKind kind) {
          kind == NodeKind::merge || kind == NodeKind::other_write;
 }
 
-/// `alias.f` passes the alias's row to `f`. No harmful function takes a table's row, but a function in FROM
+/// `alias.f` may pass the alias's row to `f`. No harmful function takes a table's row, but a function in FROM
 /// may yield a plain value.
-bool may_reach_a_harmful_function(const Statement& statement, const Call& call) {
-  return call.spelling != Spelling::field || call.item == no_index ||
-         statement.items[call.item].kind == FromItem::Kind::function;
+void check_calls(const Statement& statement) {
+  const bool has_plain_values =
+      std::any_of(statement.items.begin(), statement.items.end(),
+                  [](const FromItem& item) { return item.kind == FromItem::Kind::function; });
+  for (const Call& call : statement.calls) {
+    if (call.spelling != Spelling::field || call.item == no_index || has_plain_values)
+      refuse_if_harmful(statement, call);
+  }
 }
 
 }  // namespace
@@ -46,9 +54,9 @@ void check_tree(const Statement& statement) {
         break;
     }
   }
-  for (const Call& call : statement.calls) {
-    if (may_reach_a_harmful_function(statement, call)) refuse_if_harmful(statement, call);
-  }
+  check_calls(statement);
+  if (const TableRef* table = find_open_statistics(statement))
+    refuse(statement, table->span, Refusal::statistics);
 }
 
 }  // namespace sluice::sql

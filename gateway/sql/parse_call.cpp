@@ -7,10 +7,14 @@ namespace {
 /// Words that would start or join a query. No call's own syntax has them, so none is ever passed over.
 constexpr KeywordSet query_only_words("except having intersect into join select table union where");
 
+constexpr KeywordSet before_operand(
+    "all both default distinct escape for from in leading limit offset passing path placing ref separator "
+    "similar trailing value variadic");
+
 }  // namespace
 
 void Parser::call(Mark start, const QualifiedName& function, Spelling spelling) {
-  const Keyword form = form_of(function);
+  const Keyword form = form_of(function, spelling);
   if (form != Keyword::none) {
     arguments(form);
     call_suffixes(function);
@@ -32,9 +36,10 @@ void Parser::call(Mark start, const QualifiedName& function, Spelling spelling) 
   finish(NodeKind::call, start, function.last_token, entry);
 }
 
-Keyword Parser::form_of(const QualifiedName& function) const {
+Keyword Parser::form_of(const QualifiedName& function, Spelling spelling) const {
   const Keyword word = tokens_[function.last_token].keyword;
   if (word == Keyword::none || !at(TokenKind::open)) return Keyword::none;
+  if (spelling == Spelling::table_function && grammar_.table_forms.has(word)) return word;
   if (grammar_.tight_forms.has(word) && peek().span.begin != function.span.end) return Keyword::none;
   for (const FormsSince& forms : grammar_.forms) {
     if (forms.version <= out_.syntax.server_version && forms.words.has(word)) return word;
@@ -46,7 +51,6 @@ Keyword Parser::form_of(const QualifiedName& function) const {
 /// own syntax. Every parenthesis within is parsed, so no call or subquery can hide here. Returns the number
 /// of operands.
 std::uint32_t Parser::arguments(Keyword form, bool defines_columns) {
-  const auto level = descend();
   const bool holds_query =
       peek().opens_query && !at(TokenKind::open, 1) && !(in_upsert_ && at("values"_kw, 1));
   const Keyword word = token_at(next_ - 1).keyword;
@@ -75,6 +79,7 @@ std::uint32_t Parser::arguments(Keyword form, bool defines_columns) {
       if (form == "normalize"_kw && at(TokenKind::word)) advance();
     } else if (!wants_operand && accept("columns"_kw)) {
       if (at(TokenKind::open)) {
+        const auto level = descend();
         arguments("columns"_kw, true);
       } else {
         starts_element = defines_columns = true;
@@ -107,7 +112,8 @@ void Parser::leading_words(Keyword function) {
 }
 
 void Parser::argument(Keyword function) {
-  if (grammar_.typed_literals && peek().is_name() && (peek(1).is_symbol("=>") || peek(1).is_symbol(":="))) {
+  if (!grammar_.lexicon.variables && peek().is_name() &&
+      (peek(1).is_symbol("=>") || peek(1).is_symbol(":="))) {
     advance(2);
   }
   // In POSITION(a IN (b)), IN is no operator.
@@ -117,17 +123,13 @@ void Parser::argument(Keyword function) {
 
 /// Whether the word that follows an operand is syntax. In a plain call, an unknown one counts as a column.
 bool Parser::at_connective(Keyword form) const {
-  static constexpr KeywordSet before_parenthesis("default in passing path placing similar value");
   if (!at(TokenKind::word) || at(TokenKind::dot, 1)) return false;
-  if (at(TokenKind::open, 1)) return at(before_parenthesis) || at("escape"_kw);
+  if (at(TokenKind::open, 1)) return at(before_operand);
   return form != Keyword::none || peek().keyword != Keyword::none;
 }
 
 /// Takes what stands between operands. Returns whether an operand is to follow.
 bool Parser::connective(Keyword function) {
-  static constexpr KeywordSet before_operand(
-      "all both default distinct escape for from in leading limit offset passing path placing ref separator "
-      "similar trailing value variadic");
   static constexpr KeywordSet before_phrase("boolean natural");
   if (accept(TokenKind::colon)) return true;
   if (at("order"_kw)) {
@@ -138,11 +140,12 @@ bool Parser::connective(Keyword function) {
     function == "cast"_kw ? cast_target() : type();
     return false;
   }
-  if (function == "convert"_kw && accept("using"_kw)) {
+  if (accept("using"_kw)) {
     any_name("a character set");
     return false;
   }
-  if (!at(TokenKind::word) || at(query_only_words)) expected("an argument, \",\" or \")\"");
+  const bool may_be_a_call = at(TokenKind::open, 1) && !at(before_operand);
+  if (!at(TokenKind::word) || at(query_only_words) || may_be_a_call) expected("an argument, \",\" or \")\"");
   if (accept("passing"_kw, "by"_kw) || accept("for"_kw, "ordinality"_kw) || accept("in"_kw, before_phrase)) {
     return false;
   }

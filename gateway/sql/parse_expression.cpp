@@ -35,13 +35,10 @@ void Parser::expression(Precedence loosest) {
     expression(Precedence::negation);
     finish(NodeKind::negation, start);
   } else if (at(TokenKind::symbol) || at_explicit_operator()) {
-    const bool sign = !grammar_.lexicon.custom_operators || peek().value == "-" || peek().value == "+";
-    const bool unary = sign ? lists_word("- + ~ !", peek().value)
-                            : standard_precedence(peek().value) == Precedence::none &&
-                                  infix_precedence() != Precedence::none;
-    if (!unary || peek().value == "::") expected("an expression");
+    const bool custom = grammar_.lexicon.custom_operators && infix_precedence() == Precedence::other;
+    if (!custom && !lists_word("- + ~ !", peek().value)) expected("an expression");
     operator_name(1);
-    expression(sign ? Precedence::sign : Precedence::sum);
+    expression(custom ? Precedence::sum : Precedence::sign);
     finish(NodeKind::prefix, start);
   } else {
     operand();
@@ -99,7 +96,7 @@ Precedence Parser::word_precedence(std::size_t ahead) const {
   };
   // PostgreSQL takes even these words for a bare alias.
   if (!grammar_.not_column_alias.has(word) &&
-      (before("from"_kw) || before(TokenKind::comma) || before(TokenKind::end))) {
+      (before("from"_kw) || before(TokenKind::comma) || before(TokenKind::close) || before(TokenKind::end))) {
     return Precedence::none;
   }
   if (word == "and"_kw) return Precedence::conjunction;
@@ -108,7 +105,9 @@ Precedence Parser::word_precedence(std::size_t ahead) const {
   if (word == "is"_kw) return grammar_.field_calls ? Precedence::is : Precedence::comparison;
   if (word == "collate"_kw) return Precedence::collation;
   if (word == "div"_kw || word == "mod"_kw) return Precedence::product;
-  if (word == "at"_kw) return only_if(before("time"_kw) || before("local"_kw), Precedence::time_zone);
+  if (word == "at"_kw)
+    return only_if((before("time"_kw) && at("zone"_kw, ahead + 2)) || before("local"_kw),
+                   Precedence::time_zone);
   if (word == "operator"_kw) return only_if(before(TokenKind::open), Precedence::other);
   if (word == "in"_kw) return only_if(grammar_.in_table || before(TokenKind::open), Precedence::pattern);
   if (word == "similar"_kw) return only_if(before("to"_kw), Precedence::pattern);

@@ -123,7 +123,8 @@ void Parser::nested_join(Mark start) {
 
 void Parser::named_item(Mark start) {
   if (at("only"_kw) && at(grammar_.reserved)) return table(start, relation_name());
-  if (grammar_.field_calls && at(grammar_.reserved) && (at(grammar_.constants) || at(grammar_.callable))) {
+  if (grammar_.field_calls && at(grammar_.reserved) &&
+      (at(grammar_.constants) || (at(grammar_.callable) && at(TokenKind::open, 1)))) {
     const QualifiedName word = single_name();
     {
       const Scoped lateral(scope_, partial_scope(scope_, 0, count(out_.items)));
@@ -238,7 +239,7 @@ void Parser::table_hints() {
   static constexpr KeywordSet verbs("force ignore use");
   static constexpr KeywordSet nouns("index key");
   while (accept(verbs, nouns)) {
-    if (accept("for"_kw) && !accept("join"_kw)) advance(2);
+    if (accept("for"_kw) && !accept("order"_kw, "by"_kw) && !accept("group"_kw, "by"_kw)) expect("join"_kw);
     if (modifiers_end(next_) == next_) expected("index names in parentheses");
     advance(modifiers_end(next_) - next_);
   }

@@ -1,3 +1,5 @@
+#include "base/text.hpp"
+#include "sql/builtin_lists.hpp"
 #include "sql/parser.hpp"
 
 namespace sluice::sql {
@@ -8,6 +10,14 @@ constexpr KeywordSet interval_units(
     "microsecond minute minute_microsecond minute_second month quarter second second_microsecond week year "
     "year_month");
 constexpr KeywordSet quantifiers("all any some");
+
+bool introduces_character_set(std::string_view word) {
+  constexpr std::string_view sets =
+      "armscii8 ascii big5 binary cp1250 cp1251 cp1256 cp1257 cp850 cp852 cp866 cp932 dec8 eucjpms euckr "
+      "gb18030 gb2312 gbk geostd8 greek hebrew hp8 keybcs2 koi8r koi8u latin1 latin2 latin5 latin7 macce "
+      "macroman sjis swe7 tis620 ucs2 ujis utf16 utf16le utf32 utf8 utf8mb3 utf8mb4";
+  return word.starts_with('_') && lists_word(sets, to_lower(word.substr(1)));
+}
 
 }  // namespace
 
@@ -91,7 +101,7 @@ bool Parser::keyword_operand() {
   } else if (at("array"_kw) && at(TokenKind::open_bracket, 1)) {
     advance();
     array_elements();
-  } else if (at("binary"_kw) && reserved) {
+  } else if (at("binary"_kw) && reserved && !at(grammar_.callable)) {
     advance();
     expression(Precedence::collation);
     finish(NodeKind::prefix, start);
@@ -101,7 +111,7 @@ bool Parser::keyword_operand() {
     expect("against"_kw);
     arguments("against"_kw);
     finish(NodeKind::form, start);
-  } else if (accept("collation"_kw, "for"_kw)) {
+  } else if (reserved && accept("collation"_kw, "for"_kw)) {
     arguments("collation"_kw);
     finish(NodeKind::form, start);
   } else if (accept("next"_kw, "value"_kw, "for"_kw) || accept("previous"_kw, "value"_kw, "for"_kw)) {
@@ -198,15 +208,12 @@ void Parser::interval() {
 bool Parser::typed_literal() {
   static constexpr KeywordSet temporal("date time timestamp");
   Index end = next_ + 1;
-  if (grammar_.typed_literals) {
+  if (grammar_.typed_literals || (grammar_.interval_operands && at(temporal) && !at(TokenKind::open, 1))) {
     end = type_end(next_);
     if (tokens_[end].kind != TokenKind::string) return false;
-  } else if (grammar_.lexicon.loose_names && at(TokenKind::word)) {
-    const bool introducer = peek().value[0] == '_';
-    if (at(TokenKind::string, 1) ? !introducer && !at(temporal) : !introducer || !at(TokenKind::number, 1)) {
-      return false;
-    }
-  } else {
+  } else if (!grammar_.lexicon.loose_names || !at(TokenKind::word) ||
+             !introduces_character_set(peek().value) ||
+             (!at(TokenKind::string, 1) && !at(TokenKind::number, 1))) {
     return false;
   }
   const Mark start = mark();

@@ -46,7 +46,7 @@ void Parser::with() {
   advance();
   const bool recursive = at("recursive"_kw) && !at("as"_kw, 1) && !at(TokenKind::open, 1);
   if (recursive) advance();
-  scope_ = open_scope();
+  scope_ = open_scope(Scope::Kind::with);
   do {
     cte(scope_, recursive ? grammar_.recursive_cte_reach : grammar_.plain_cte_reach);
   } while (accept(TokenKind::comma));
@@ -117,7 +117,12 @@ void Parser::set_operations(bool only_intersect) {
 void Parser::query_term() {
   if (at("select"_kw)) return select();
   if (at("values"_kw)) return values();
-  if (at(TokenKind::open)) return parenthesized_query();
+  if (at(TokenKind::open)) {
+    const bool has_own_ctes = at("with"_kw, 1);
+    parenthesized_query();
+    if (has_own_ctes && grammar_.nested_with == NestedWith::replaces_adjacent) block_scope_ = scope_;
+    return;
+  }
   if (!at("table"_kw)) expected("SELECT");
   const Scoped own_scope(scope_, open_scope());
   const Mark start = mark();
@@ -231,7 +236,7 @@ void Parser::grouping_element() {
   const Mark start = mark();
   if (accept(TokenKind::open, TokenKind::close)) {
     finish(NodeKind::row, start);
-  } else if (grammar_.grouping_sets &&
+  } else if (out_.syntax.server_version >= grammar_.grouping_sets_since &&
              (accept(rollup_or_cube, TokenKind::open) || accept("grouping"_kw, "sets"_kw, TokenKind::open))) {
     const auto level = descend();
     const bool holds_sets = tokens_[start.token].keyword == "grouping"_kw;

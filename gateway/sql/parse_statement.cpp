@@ -171,20 +171,24 @@ StatementKind Parser::explain() {
       if (at(TokenKind::open) || at(TokenKind::semicolon)) expected("an option");
     }
   }
-  while (true) {
+  // An option's word may also be the name of the table to describe.
+  while (!at(TokenKind::end, 1) && !at(TokenKind::semicolon, 1)) {
     if (at("format"_kw) && peek(1).is_symbol("=")) {
       advance(2);
       any_name("a format");
     } else if (at("into"_kw)) {
       leaf(NodeKind::into);
-      advance();
+      expect(TokenKind::variable, "a variable");
     } else if (!accept(options) && !accept("query"_kw, "plan"_kw)) {
       break;
     }
   }
-  if (grammar_.describes_tables && !at(query_words) && !at(row_write_words) && !at(TokenKind::open) &&
-      (at_name() || at("for"_kw))) {
+  const Keyword word = tokens_[start.token].keyword;
+  if (word != "analyze"_kw && grammar_.describes_tables && (at_name() || at("for"_kw)))
     return describe(start);
+  if (word != "explain"_kw && word != "analyze"_kw && !grammar_.describes_tables) {
+    refuse_text(out_, tokens_[start.token].span,
+                "this engine has no DESCRIBE; get_columns lists a table's columns");
   }
   statement();
   finish(NodeKind::explain, start);

@@ -19,7 +19,7 @@ void Parser::write(StatementKind kind) {
 
 void Parser::skip_write_options() {
   static constexpr KeywordSet options("delayed high_priority ignore low_priority quick");
-  if (accept("or"_kw)) advance();
+  if (accept("or"_kw)) any_name("what to do on a conflict");
   while (grammar_.multi_table_writes && accept(options)) continue;
 }
 
@@ -73,7 +73,7 @@ void Parser::insert() {
 void Parser::insert_columns() {
   if (!accept(TokenKind::open, TokenKind::close) && at(TokenKind::open) && !peek().opens_query) names();
   if (accept("overriding"_kw)) {
-    advance();
+    any_name("SYSTEM or USER");
     expect("value"_kw);
   }
 }
@@ -164,7 +164,7 @@ void Parser::merge_action() {
   expect("when"_kw);
   accept("not"_kw);
   expect("matched"_kw);
-  if (accept("by"_kw)) advance();
+  if (accept("by"_kw)) any_name("SOURCE or TARGET");
   clause("and"_kw, NodeKind::where);
   expect("then"_kw);
   const Index word = next_;

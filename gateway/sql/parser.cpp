@@ -52,14 +52,16 @@ Parser::Scoped<std::size_t> Parser::descend() {
   return {depth_, depth_ + 1};
 }
 
-Index Parser::open_scope() {
+Index Parser::open_scope(Scope::Kind kind) {
   const Index self = count(out_.scopes);
-  out_.scopes.push_back({.parent = scope_, .owner = self});
+  out_.scopes.push_back({.kind = kind, .parent = scope_, .owner = self});
   return self;
 }
 
 Index Parser::partial_scope(Index owner, Index first, Index end) {
-  out_.scopes.push_back({out_.scopes[owner].parent, owner, first, end});
+  const Scope& whole = out_.scopes[owner];
+  const auto kind = whole.kind == Scope::Kind::with ? Scope::Kind::cte_body : Scope::Kind::part_of_block;
+  out_.scopes.push_back({kind, whole.parent, owner, first, end});
   return count(out_.scopes) - 1;
 }
 

@@ -55,7 +55,7 @@ class Parser {
   Index finish(NodeKind kind, Mark start) { return finish(kind, start, start.token); }
   void leaf(NodeKind kind, Index entry = no_index);
   Scoped<std::size_t> descend();
-  Index open_scope();
+  Index open_scope(Scope::Kind kind = Scope::Kind::block);
   Index partial_scope(Index owner, Index first, Index end);
   void expect(Keyword keyword);
   void expect(TokenKind kind, std::string_view what);
@@ -179,7 +179,7 @@ class Parser {
 
   // parse_call.cpp
   void call(Mark start, const QualifiedName& function, Spelling spelling);
-  Keyword form_of(const QualifiedName& function) const;
+  Keyword form_of(const QualifiedName& function, Spelling spelling) const;
   std::uint32_t arguments(Keyword form, bool defines_columns = false);
   void leading_words(Keyword function);
   void argument(Keyword function);

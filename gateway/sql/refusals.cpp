@@ -33,6 +33,9 @@ constexpr Advice advice_on(Refusal refusal) {
       return {"NEXT VALUE FOR would advance a sequence", "Select from the sequence to see its state."};
     case Refusal::hint:
       return {"An optimizer hint would change the session's settings or limits", "Remove it."};
+    case Refusal::statistics:
+      return {"pg_stats could show samples of password hashes",
+              "Add WHERE tablename = 'your_table', or leave out its columns of sample values."};
     case Refusal::skipped_comment:
       break;
   }

@@ -14,6 +14,7 @@ enum class Refusal : std::uint8_t {
   assignment,
   next_value,
   hint,
+  statistics,
   skipped_comment,
 };
 

@@ -27,9 +27,10 @@ class NameIndex {
     });
   }
 
-  /// The nearest entry with that name for which `visible(index, scope)` holds.
-  template <typename Visible>
-  Index find(std::string_view name, Index from, Visible visible) const {
+  /// The nearest entry with that name for which `visible(index, scope)` holds. The search goes no further out
+  /// than a scope for which `is_last` holds.
+  template <typename Visible, typename IsLast>
+  Index find(std::string_view name, Index from, Visible visible, IsLast is_last) const {
     const auto [first, last] =
         std::equal_range(entries_.begin(), entries_.end(), Entry{name, 0, 0},
                          [this](const Entry& a, const Entry& b) { return less(a.name, b.name); });
@@ -43,6 +44,7 @@ class NameIndex {
         if (visible(entry->index, scope)) return entry->index;
         if (++tries == most_namesakes) return no_index;
       }
+      if (is_last(scope)) break;
     }
     return no_index;
   }
@@ -71,12 +73,21 @@ class NameIndex {
 void resolve_ctes(Statement& statement) {
   const Grammar& grammar = statement.syntax.dialect->grammar;
   const NameIndex ctes(statement.scopes, statement.ctes, grammar.cte_names_ignore_case);
+  const auto hides_outer_ctes = [&](const Scope& scope) {
+    if (grammar.nested_with == NestedWith::hides_nothing || scope.parent == no_index) return false;
+    const Scope::Kind around = statement.scopes[scope.parent].kind;
+    if (grammar.nested_with == NestedWith::replaces_adjacent) {
+      return statement.scopes[scope.owner].kind == Scope::Kind::with && around == Scope::Kind::with;
+    }
+    return scope.kind == Scope::Kind::cte_body && around != Scope::Kind::cte_body;
+  };
   std::vector<Index> new_position(statement.tables.size());
   for (FromItem& item : statement.items) {
     if (item.kind != FromItem::Kind::table) continue;
     const TableRef& table = statement.tables[item.target];
     if (!table.schema.empty() || (table.written && !grammar.multi_table_writes)) continue;
-    const Index cte = ctes.find(table.name, item.scope, [](Index, const Scope&) { return true; });
+    const Index cte = ctes.find(
+        table.name, item.scope, [](Index, const Scope&) { return true; }, hides_outer_ctes);
     if (cte == no_index) continue;
     new_position[item.target] = no_index;
     item.kind = FromItem::Kind::cte;
@@ -101,14 +112,15 @@ void resolve_columns(Statement& statement) {
   auto call = statement.calls.begin();
   for (ColumnRef& column : statement.columns) {
     if (!qualified(column)) continue;
-    column.item = items.find(column.table, column.scope, [&](Index index, const Scope& scope) {
+    const auto visible = [&](Index index, const Scope& scope) {
       const FromItem& item = statement.items[index];
       if (item.hidden_by != no_index && item.hidden_by < scope.end) return false;
       if (column.schema.empty()) return true;
       if (item.kind != FromItem::Kind::table || item.aliased) return false;
       const std::string_view schema = statement.tables[item.target].schema;
       return schema.empty() || schema == column.schema;
-    });
+    };
+    column.item = items.find(column.table, column.scope, visible, [](const Scope&) { return false; });
     if (!statement.syntax.dialect->grammar.field_calls || column.star) continue;
     // Each such column has a call with its span, and both lists are in the order of the text.
     while (call->span != column.span) ++call;

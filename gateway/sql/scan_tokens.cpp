@@ -25,13 +25,13 @@ class TokenScan {
     std::size_t end = start;
     while (end < tokens_.size() && !is(end, TokenKind::semicolon)) ++end;
     const std::size_t word = leading_word(start);
-    if (row_write_words.has(keyword(word)) || other_write_words.has(keyword(word))) {
-      refuse_write(statement_, at(word));
-    }
+    const bool describes_table = grammar_.describes_tables && explain_words.has(keyword(start)) &&
+                                 (!grammar_.reserved.has(keyword(word)) || keyword(word) == "for"_kw);
     if (query_words.has(keyword(word))) {
       nested_writes(word, end);
-    } else if (!reports(word, word != start)) {
-      refuse_command(statement_, at(word));
+    } else if (!describes_table && !reports(word)) {
+      const bool writes = row_write_words.has(keyword(word)) || other_write_words.has(keyword(word));
+      writes ? refuse_write(statement_, at(word)) : refuse_command(statement_, at(word));
     }
     side_effects(start, end);
     while (is(end, TokenKind::semicolon)) ++end;
@@ -65,21 +65,13 @@ class TokenScan {
     return i;
   }
 
-  bool reports(std::size_t i, bool after_explain) const {
+  bool reports(std::size_t i) const {
     if (keyword(i) == "show"_kw) return !shows_credentials(grammar_, tokens_.subspan(i + 1));
-    if (keyword(i) == "pragma"_kw && grammar_.pragmas) {
-      const std::size_t name = is(i + 2, TokenKind::dot) ? i + 3 : i + 1;
-      const PragmaKind kind = pragma_kind(at(name).value);
-      const bool bare = is(name + 1, TokenKind::end) || is(name + 1, TokenKind::semicolon);
-      return kind != PragmaKind::unlisted && (kind != PragmaKind::setting || bare);
-    }
-    // DESCRIBE of a table.
-    const bool explained =
-        after_explain && !is(i - 1, TokenKind::open) &&
-        std::any_of(tokens_.begin(),
-                    tokens_.begin() + static_cast<std::ptrdiff_t>(std::min(i, tokens_.size())),
-                    [](const Token& token) { return explain_words.has(token.keyword); });
-    return grammar_.describes_tables && explained;
+    if (keyword(i) != "pragma"_kw || !grammar_.pragmas) return false;
+    const std::size_t name = is(i + 2, TokenKind::dot) ? i + 3 : i + 1;
+    const PragmaKind kind = pragma_kind(at(name).value);
+    const bool bare = is(name + 1, TokenKind::end) || is(name + 1, TokenKind::semicolon);
+    return kind != PragmaKind::unlisted && (kind != PragmaKind::setting || bare);
   }
 
   /// A write inside a query is the body of a CTE, or follows the last CTE.
@@ -111,11 +103,12 @@ class TokenScan {
   }
 
   void side_effects(std::size_t start, std::size_t end) const {
+    static constexpr KeywordSet cutting_words("overlay substr substring");
     // For each open parenthesis, whether FOR gives a length there.
     std::vector<bool> for_is_length;
     for (std::size_t i = start; i < end; ++i) {
       if (is(i, TokenKind::open)) {
-        const bool cuts = keyword(i - 1) == "substring"_kw || keyword(i - 1) == "overlay"_kw;
+        const bool cuts = cutting_words.has(keyword(i - 1));
         if (cuts || !for_is_length.empty()) for_is_length.push_back(cuts && !at(i).opens_query);
       } else if (is(i, TokenKind::close)) {
         if (!for_is_length.empty()) for_is_length.pop_back();
@@ -148,25 +141,16 @@ class TokenScan {
   }
 
   void function(std::size_t i) const {
-    Call call{.schema = {}, .name = at(i).value, .span = at(i).span};
+    static constexpr KeywordSet before_definition("as recursive with");
+    Call call{.schema = {}, .name = at(i).value, .span = at(i).span, .arguments = 1};
     if (is(i + 1, TokenKind::open)) {
       // An alias or a CTE with a column list is no call.
-      if (keyword(i - 1) == "as"_kw || keyword(i - 1) == "with"_kw || keyword(i - 1) == "recursive"_kw)
-        return;
-      if (judge_call(statement_.syntax, with_arguments(call, 1)).kind != FunctionVerdict::Kind::harmful)
-        return;
+      if (before_definition.has(keyword(i - 1))) return;
       call.arguments = arguments(i + 1);
-    } else if (grammar_.field_calls && is(i - 1, TokenKind::dot) && !at(i - 2).is_name()) {
-      call.arguments = 1;
-    } else {
+    } else if (!grammar_.field_calls || !is(i - 1, TokenKind::dot) || at(i - 2).is_name()) {
       return;
     }
     refuse_if_harmful(statement_, call);
-  }
-
-  static Call with_arguments(Call call, std::uint32_t count) {
-    call.arguments = count;
-    return call;
   }
 
   std::uint32_t arguments(std::size_t open) const {

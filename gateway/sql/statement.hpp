@@ -83,6 +83,9 @@ struct Cte {
 /// index is in [first, end), then whatever `parent` offers. A query block and a WITH clause own themselves;
 /// an ON condition, a LATERAL item and a CTE's body see a part of their owner.
 struct Scope {
+  enum class Kind : std::uint8_t { block, part_of_block, with, cte_body };
+
+  Kind kind = Kind::block;
   Index parent = no_index;
   Index owner = no_index;
   Index first = 0;
