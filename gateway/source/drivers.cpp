@@ -64,6 +64,15 @@ std::vector<const Driver*> Drivers::all() {
   return drivers;
 }
 
+std::vector<std::string> Drivers::schemes() {
+  std::vector<std::string> schemes;
+  for (const Driver* driver : all()) {
+    schemes.insert(schemes.end(), driver->schemes.begin(), driver->schemes.end());
+  }
+  std::ranges::sort(schemes);
+  return schemes;
+}
+
 std::vector<std::string> Drivers::faults() const {
   const std::lock_guard lock(mutex_);
   std::vector<std::string> faults;

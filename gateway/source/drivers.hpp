@@ -32,6 +32,9 @@ class Drivers {
   /// Loads every file.
   std::vector<const Driver*> all();
 
+  /// Loads every file, and lists what they serve in alphabetical order.
+  std::vector<std::string> schemes();
+
   /// Why each file that could not be used was skipped. It has been logged too.
   std::vector<std::string> faults() const;
 
