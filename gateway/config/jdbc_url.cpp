@@ -216,7 +216,7 @@ std::string sqlite_file_url(std::string_view rest, JdbcOptions& options, SourceS
     source.read_only = true;
   options.drop(harmless_for_sqlite);
   if (path.empty() || path == ":memory:" || mode == "memory") return "sqlite::memory:";
-  return sqlite_url(resolve(source.base_dir, path));
+  return file_url("sqlite", resolve(source.base_dir, path));
 }
 
 struct Translation {

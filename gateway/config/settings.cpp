@@ -30,19 +30,26 @@ std::string naming(const std::filesystem::path& file, const Read& read) {
   }
 }
 
+/// Tells a database by its first bytes. To SQLite an empty file is an empty database.
+std::string_view scheme_for_file(std::string_view start) {
+  constexpr std::size_t duckdb_checksum = 8;
+  if (start.empty() || start.starts_with("SQLite format 3")) return "sqlite";
+  if (start.size() > duckdb_checksum && start.substr(duckdb_checksum).starts_with("DUCK")) return "duckdb";
+  return "";
+}
+
 Settings settings_for_file(const std::filesystem::path& file) {
   const std::string extension = to_lower(file.extension().native());
   if (extension == ".toml" || extension == ".prp") {
     const std::string text = naming(file, [&] { return read_text(file); });
     return extension == ".toml" ? parse_toml(text, file) : parse_prp(text, file);
   }
-  // An empty file is an empty database.
-  constexpr std::string_view magic = "SQLite format 3";
-  const std::string start = naming(file, [&] { return read_bytes(file, magic.size()); });
-  if (!start.empty() && start != magic) {
-    throw BadSettings(file.string() + ": not a SQLite database, and not named .toml or .prp");
+  const std::string start = naming(file, [&] { return read_bytes(file, 16); });
+  const std::string_view scheme = scheme_for_file(start);
+  if (scheme.empty()) {
+    throw BadSettings(file.string() + ": not a SQLite or DuckDB database, and not named .toml or .prp");
   }
-  return settings_for_url(sqlite_url(folder_of(file) / file.filename()));
+  return settings_for_url(file_url(scheme, folder_of(file) / file.filename()));
 }
 
 }  // namespace

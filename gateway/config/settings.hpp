@@ -51,6 +51,9 @@ struct SourceSettings {
   /// For a `jdbc:` URL.
   std::string driver_path;
   std::string driver_class;
+
+  /// Absolute. The only folders whose files a statement may read, for an engine that queries files.
+  std::vector<std::filesystem::path> data_dirs;
 };
 
 struct ServerSettings {
@@ -96,7 +99,8 @@ class BadSettings : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Reads a .toml file, a .prp file, a database URL or the path of a SQLite file. Throws BadSettings.
+/// Reads a .toml file, a .prp file, a database URL or the path of a SQLite or DuckDB file. Throws
+/// BadSettings.
 Settings load(std::string_view target);
 
 /// `password`, or what `password_file` holds now, so that a new connection sees a rotated one. Throws

@@ -79,6 +79,7 @@ constexpr TomlKey<SourceSettings> source_key_table[] = {
      }},
     {"driver_path", [](auto& s, auto& v) { s.driver_path = v.path(); }},
     {"driver_class", [](auto& s, auto& v) { s.driver_class = v.text(); }},
+    {"data_dirs", [](auto& s, auto& v) { s.data_dirs = v.paths(); }},
     // Last, since a JDBC URL yields to the login above and depends on driver_class.
     {"url", set_source_url},
 };

@@ -91,8 +91,8 @@ std::string join_url(std::vector<Piece> pieces) {
   return text_of(pieces);
 }
 
-std::string sqlite_url(const std::filesystem::path& absolute) {
-  return "sqlite://" +
+std::string file_url(std::string_view scheme, const std::filesystem::path& absolute) {
+  return std::string(scheme) + "://" +
          urls::encode(absolute.native(), urls::unreserved_chars + urls::grammar::lut_chars('/'));
 }
 

@@ -23,7 +23,7 @@ std::string parse_url(std::string_view url);
 /// Joins the pieces of a URL, encoding the expanded ones that stand in a user name or a password.
 std::string join_url(std::vector<Piece> pieces);
 
-std::string sqlite_url(const std::filesystem::path& absolute);
+std::string file_url(std::string_view scheme, const std::filesystem::path& absolute);
 
 /// The database or the file's stem. Empty if there is none, or if it cannot be told from part of a password.
 std::string database_of(std::string_view url);

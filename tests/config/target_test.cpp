@@ -42,12 +42,26 @@ TEST_F(Target, APathBecomesAnAbsoluteEncodedUrl) {
   EXPECT_EQ(db.name, "a_100");
 }
 
+TEST_F(Target, ADuckDbFileIsToldByItsContent) {
+  for (const char* name : {"sales.duckdb", "sales.db"}) {
+    const std::filesystem::path file = write(name, "checksumDUCK@");
+    const SourceSettings db = load(file.native()).sources.at(0);
+    EXPECT_EQ(percent_decoded(db.url), "duckdb://" + file.native());
+    EXPECT_EQ(db.name, "sales");
+  }
+}
+
+TEST_F(Target, DataFoldersStartAtTheSettingsFile) {
+  const auto file = write("s.toml", "[sources.a]\nurl = 'duckdb://:memory:'\ndata_dirs = ['in', '/x/../y']");
+  EXPECT_THAT(load(file.native()).sources.at(0).data_dirs, testing::ElementsAre(folder / "in", "/y"));
+}
+
 TEST_F(Target, AFileThatCannotServeIsNamedWithTheCause) {
   EXPECT_THAT(fault_of([&] { load("gone.db"); }), HasSubstr("gone.db: cannot read the file: No such file"));
   EXPECT_THAT(fault_of([&] { load("gone.TOML"); }),
               HasSubstr("gone.TOML: cannot read the file: No such file"));
   EXPECT_THAT(fault_of([&] { load(folder.native()); }), HasSubstr("Is a directory"));
-  EXPECT_THAT(fault_of([&] { load(write("s.yaml", "a: b")); }), HasSubstr("not a SQLite database"));
+  EXPECT_THAT(fault_of([&] { load(write("s.yaml", "a: b")); }), HasSubstr("not a SQLite or DuckDB"));
 }
 
 TEST_F(Target, AMistypedUrlIsNotRepeated) {
