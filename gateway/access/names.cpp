@@ -34,14 +34,21 @@ std::string dotted(std::string_view schema, std::string_view name) {
 
 std::string close_tables(const source::Session& session, std::string_view name,
                          std::span<const catalog::Table> tables) {
-  constexpr std::size_t most = 8;
-  std::vector<std::string> names, spellings;
+  std::vector<std::string> names;
   for (const catalog::Table& table : tables) names.push_back(table.name);
-  for (const std::string& close : close_names(name, names)) {
+  std::vector<const catalog::Table*> close;
+  for (const std::string& candidate : close_names(name, names)) {
     for (const catalog::Table& table : tables) {
-      if (table.name == close && spellings.size() < most) spellings.push_back(spelled(session, table));
+      if (table.name == candidate) close.push_back(&table);
     }
   }
+  // Next to one in the default schema, another schema's is of interest only if its name is the very same.
+  if (std::ranges::any_of(close, &catalog::Table::reached_by_bare_name)) {
+    std::erase_if(close, [&](const catalog::Table* table) { return !table->reached_by_bare_name && table->name != name; });
+  }
+  constexpr std::size_t most = 8;
+  std::vector<std::string> spellings;
+  for (const catalog::Table* table : std::span(close).first(std::min(most, close.size()))) spellings.push_back(spelled(session, *table));
   return spellings.empty() ? "" : " Close names: " + join(spellings) + '.';
 }
 

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <sys/resource.h>
 
 #include <cstdio>
 #include <future>
@@ -50,7 +51,14 @@ int serve_http(const config::Settings& settings, void (*on_listening)(const std:
                     options.host));
   }
   const Interruption interruption;
-  tools::Gateway gateway(settings, drivers_for(options), /*probing=*/true);
+  // Each client and each connection takes a descriptor, and the usual soft limit is 1,024.
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
+  const auto all_drivers = drivers_for(options);
+  if (!options.driver_dirs.empty()) all_drivers->all();  // So that a bad file is reported now.
+  tools::Gateway gateway(settings, all_drivers, /*probing=*/true);
   http::Server server(gateway,
                       {.host = options.host,
                        .port = options.port,

@@ -15,6 +15,7 @@ namespace {
 constexpr Duration dead_on_arrival{100};
 
 constexpr Duration ping_timeout = std::chrono::seconds(2);
+constexpr Duration farewell_timeout{200};
 
 /// How often the watchdog looks at a pool that has nothing due, for what became due without a deadline.
 constexpr Duration longest_sleep = std::chrono::minutes(1);
@@ -153,8 +154,12 @@ void Crew::serve(const std::shared_ptr<Worker>& worker, Connection& connection) 
     Lock lock(mutex_);
     worker->wake.wait(lock, [&] { return worker->job || worker->retired || dismissed_; });
     const std::shared_ptr<Job> job = worker->job;
-    if (!job) return;
     lock.unlock();
+    if (!job) {
+      // A server logs a complaint if its answer to the last reset is left unread.
+      survives(connection, *worker->leash, Clock::now() + farewell_timeout, &Connection::ping);
+      return;
+    }
 
     const Turn turn = take_turn(*worker, *job, connection);
 

@@ -6,6 +6,7 @@
 #include <array>
 #include <sluice/driver.hpp>
 
+#include "base/text.hpp"
 #include "source/leash.hpp"
 
 namespace sluice::source {
@@ -16,13 +17,19 @@ constexpr std::array<std::string_view, 16> other_kinds_of_store = {
     "kafka", "memcached", "mongodb",   "mongodb+srv", "neo4j",   "redis",    "rediss",        "valkey",
 };
 
-Error no_driver_for(const std::string& scheme) {
-  if (std::ranges::count(other_kinds_of_store, scheme) > 0) {
-    return {ErrorCode::not_a_sql_datasource,
-            fmt::format("the scheme '{}' is not that of a SQL database", scheme)};
-  }
-  return {ErrorCode::datasource_unreachable,
-          fmt::format("no driver serves the scheme '{}' (`sluice drivers` lists them)", scheme)};
+/// The rest of such a URL is never repeated.
+void require_sql(const std::string& scheme) {
+  if (std::ranges::count(other_kinds_of_store, scheme) == 0) return;
+  throw Error(ErrorCode::not_a_sql_datasource, fmt::format("the scheme '{}' is not that of a SQL database", scheme));
+}
+
+const Driver& driver_for(std::string_view url, Drivers& drivers) {
+  const std::string scheme = config::scheme_of(url);
+  if (scheme == "jdbc") require_sql(config::scheme_of(url.substr(scheme.size() + 1)));
+  if (const Driver* driver = drivers.find(scheme)) return *driver;
+  require_sql(scheme);
+  throw Error(ErrorCode::datasource_unreachable,
+              fmt::format("no driver serves the scheme '{}' yet; there are drivers for {}", scheme, join(drivers.schemes())));
 }
 
 std::uint32_t milliseconds(Duration duration) {
@@ -36,13 +43,13 @@ Duration connect_timeout(const config::SourceSettings& settings) {
 }
 
 std::shared_ptr<Connection> log_in(const config::SourceSettings& settings, Drivers& drivers) {
-  const std::string scheme = config::scheme_of(settings.url);
-  const Driver* driver = drivers.find(scheme);
-  if (!driver) throw no_driver_for(scheme);
+  const Driver& driver = driver_for(settings.url, drivers);
+  std::vector<sluice_text> data_dirs;
+  for (const std::filesystem::path& folder : settings.data_dirs) data_dirs.push_back(sdk::text(folder.native()));
   try {
     const std::string password = config::password_of(settings);
     return std::make_shared<Connection>(
-        driver->table, sluice_login{
+        driver.table, sluice_login{
                            .struct_size = sizeof(sluice_login),
                            .url = sdk::text(settings.url),
                            .user = sdk::text(settings.user),
@@ -53,8 +60,8 @@ std::shared_ptr<Connection> log_in(const config::SourceSettings& settings, Drive
                            .writable = 0,
                            .driver_path = sdk::text(settings.driver_path),
                            .driver_class = sdk::text(settings.driver_class),
-                           .data_dirs = nullptr,
-                           .data_dir_count = 0,
+                           .data_dirs = data_dirs.data(),
+                           .data_dir_count = data_dirs.size(),
                        });
   } catch (const std::exception& cause) {
     throw Error(ErrorCode::datasource_unreachable, cause.what());

@@ -1,0 +1,25 @@
+if(NOT SLUICE_BUILD_TESTS)
+  return()
+endif()
+
+function(program_test name file labels)
+  add_test(NAME e2e_${name} COMMAND env SLUICE=$<TARGET_FILE:sluice> ${ARGN} node ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${file})
+  set_tests_properties(e2e_${name} PROPERTIES LABELS "${labels}" TIMEOUT 600)
+endfunction()
+
+# target_test(<target> <label>...)
+function(target_test target)
+  program_test(${target} target.test.mjs "node;${ARGN}" TARGET=${target})
+endfunction()
+
+file(GLOB targets CONFIGURE_DEPENDS targets/*.cmake)
+foreach(file ${targets})
+  include(${file})
+endforeach()
+
+foreach(name clients connecting drop_in)
+  program_test(${name} ${name}.test.mjs "node;database")
+endforeach()
+foreach(name commands outages resources)
+  program_test(${name} ${name}.test.mjs node)
+endforeach()

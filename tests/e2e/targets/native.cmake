@@ -1,0 +1,3 @@
+target_test(postgres database)
+target_test(mysql database)
+target_test(sqlite)
