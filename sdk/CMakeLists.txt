@@ -1,17 +1,23 @@
 add_library(sluice_sdk INTERFACE)
 add_library(sluice::sdk ALIAS sluice_sdk)
-target_include_directories(sluice_sdk INTERFACE include)
+target_include_directories(sluice_sdk INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+set_target_properties(sluice_sdk PROPERTIES EXPORT_NAME sdk)
 
-# sluice_add_driver(<name> SOURCES <file>... [LIBRARIES <target>...] [DIRECTORY <folder>])
-# A driver, <name>.so, that exports its entry point and nothing else.
-function(sluice_add_driver name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "DIRECTORY" "SOURCES;LIBRARIES")
-  add_library(${name}_driver MODULE ${arg_SOURCES})
-  target_compile_options(${name}_driver PRIVATE ${SLUICE_WARNINGS})
-  target_link_libraries(${name}_driver PRIVATE sluice::sdk ${arg_LIBRARIES})
-  target_link_options(${name}_driver PRIVATE LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
-  set_target_properties(${name}_driver PROPERTIES PREFIX "" OUTPUT_NAME ${name}
-                                                  LIBRARY_OUTPUT_DIRECTORY "${arg_DIRECTORY}")
-endfunction()
+include(cmake/SluiceDriver.cmake)
+
+add_library(sluice_loader STATIC loader/image.cpp loader/loader.cpp)
+add_library(sluice::loader ALIAS sluice_loader)
+target_include_directories(sluice_loader PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_options(sluice_loader PRIVATE ${SLUICE_WARNINGS})
+target_link_libraries(sluice_loader PUBLIC sluice::sdk PRIVATE ${CMAKE_DL_LIBS})
+
+add_executable(sluice-driver-test
+  kit/catalog.cpp kit/connection.cpp kit/engines.cpp kit/main.cpp kit/options.cpp kit/reading.cpp kit/secrets.cpp
+  kit/stopping.cpp kit/worker.cpp kit/writing.cpp)
+add_executable(sluice::driver-test ALIAS sluice-driver-test)
+# It spends its time waiting for databases, so optimising it would only slow the build.
+target_compile_options(sluice-driver-test PRIVATE ${SLUICE_WARNINGS} -O0 -U_FORTIFY_SOURCE)
+target_link_libraries(sluice-driver-test PRIVATE sluice::loader fmt::fmt Threads::Threads)
+set_target_properties(sluice-driver-test PROPERTIES EXPORT_NAME driver-test UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 install(DIRECTORY include/ TYPE INCLUDE)
