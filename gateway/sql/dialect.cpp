@@ -96,6 +96,7 @@ constexpr Grammar mysql_grammar = [] {
   g.not_table_alias = g.not_column_alias = g.reserved;
   g.grouping_sets_since = 80400;
   g.nested_with = NestedWith::replaces_adjacent;
+  g.ctes_are_macros = true;
   g.recursive_cte_reach = CteReach::earlier_and_itself;
   return g;
 }();

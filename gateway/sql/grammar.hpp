@@ -102,6 +102,7 @@ struct Grammar {
   CteReach recursive_cte_reach = CteReach::all;
   NestedWith nested_with = NestedWith::hides_nothing;
   bool cte_names_ignore_case = false;
+  bool ctes_are_macros = false;  ///< A CTE's body is resolved where the CTE is used.
 
   bool field_calls = false;        ///< `x.f` may mean `f(x)`.
   bool typed_literals = false;     ///< Any type's name may stand before a string.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
-#include <span>
+#include <set>
 #include <tuple>
 
 #include "base/text.hpp"
@@ -70,6 +70,50 @@ class NameIndex {
   std::vector<Entry> entries_;
 };
 
+/// In `WITH a AS (WITH b AS (... name ...) ...)`, MariaDB may take the name for `a`, `b` or a later CTE of
+/// either clause, and then follows the circle until it crashes.
+void refuse_circle(const Statement& statement, const NameIndex& ctes, const TableRef& table, Index from) {
+  const std::vector<Scope>& scopes = statement.scopes;
+  const auto defined_later = [&](const Scope& body) {
+    const auto later = [&body](Index cte, const Scope&) { return cte >= body.end; };
+    return ctes.find(table.name, body.owner, later, [](const Scope&) { return true; }) != no_index;
+  };
+  for (; scopes[from].parent != no_index; from = scopes[from].parent) {
+    const Scope& inner = scopes[from];
+    const Scope& outer = scopes[inner.parent];
+    if (inner.kind == Scope::Kind::cte_body && outer.kind == Scope::Kind::cte_body &&
+        (defined_later(inner) || defined_later(outer))) {
+      refuse_text(
+          statement, table.span,
+          "inside nested WITH clauses, a CTE with this table's name can crash MariaDB; rename the CTE");
+    }
+  }
+}
+
+bool lies_in(const std::vector<Scope>& scopes, Index from, Scope::Kind kind) {
+  while (from != no_index && scopes[from].kind != kind) from = scopes[from].parent;
+  return from != no_index;
+}
+
+/// MySQL reads a CTE's body anew wherever it is used, and an inner WITH clause there can capture its names.
+/// That takes an inner CTE whose name also means something else.
+bool ctes_can_be_captured(const Statement& statement) {
+  std::map<std::string_view, int> meanings;
+  for (const Cte& cte : statement.ctes) ++meanings[cte.name];
+  std::set<std::string_view> inner;
+  for (const Cte& cte : statement.ctes) {
+    const Index around = statement.scopes[cte.scope].parent;
+    if (lies_in(statement.scopes, around, Scope::Kind::with) ||
+        lies_in(statement.scopes, around, Scope::Kind::cte_body)) {
+      if (meanings[cte.name] > 1) return true;
+      inner.insert(cte.name);
+    }
+  }
+  return std::any_of(statement.items.begin(), statement.items.end(), [&](const FromItem& item) {
+    return item.kind == FromItem::Kind::table && inner.contains(statement.tables[item.target].name);
+  });
+}
+
 void resolve_ctes(Statement& statement) {
   const Grammar& grammar = statement.syntax.dialect->grammar;
   const NameIndex ctes(statement.scopes, statement.ctes, grammar.cte_names_ignore_case);
@@ -82,16 +126,25 @@ void resolve_ctes(Statement& statement) {
     return scope.kind == Scope::Kind::cte_body && around != Scope::Kind::cte_body;
   };
   std::vector<Index> new_position(statement.tables.size());
+  std::vector<Index> in_bodies;
   for (FromItem& item : statement.items) {
     if (item.kind != FromItem::Kind::table) continue;
     const TableRef& table = statement.tables[item.target];
     if (!table.schema.empty() || (table.written && !grammar.multi_table_writes)) continue;
+    if (grammar.nested_with == NestedWith::hides_from_bodies)
+      refuse_circle(statement, ctes, table, item.scope);
     const Index cte = ctes.find(
         table.name, item.scope, [](Index, const Scope&) { return true; }, hides_outer_ctes);
     if (cte == no_index) continue;
     new_position[item.target] = no_index;
+    if (grammar.ctes_are_macros && lies_in(statement.scopes, item.scope, Scope::Kind::cte_body))
+      in_bodies.push_back(item.target);
     item.kind = FromItem::Kind::cte;
     item.target = cte;
+  }
+  // These may reach a table after all, so they stay on the list.
+  if (!in_bodies.empty() && ctes_can_be_captured(statement)) {
+    for (const Index table : in_bodies) new_position[table] = 0;
   }
   Index kept = 0;
   for (Index i = 0; i < new_position.size(); ++i) {
