@@ -53,7 +53,7 @@ TEST_F(Target, ADuckDbFileIsToldByItsContent) {
 
 TEST_F(Target, DataFoldersStartAtTheSettingsFile) {
   const auto file = write("s.toml", "[sources.a]\nurl = 'duckdb://:memory:'\ndata_dirs = ['in', '/x/../y']");
-  EXPECT_THAT(load(file.native()).sources.at(0).data_dirs, testing::ElementsAre(folder / "in", "/y"));
+  EXPECT_THAT(load(file).sources.at(0).data_dirs, testing::ElementsAre(folder / "in", "/y"));
 }
 
 TEST_F(Target, AFileThatCannotServeIsNamedWithTheCause) {
