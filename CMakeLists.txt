@@ -4,6 +4,7 @@ project(Sluice VERSION 0.1.0 LANGUAGES C CXX
 
 option(SLUICE_BUILD_TESTS "Build the tests" OFF)
 option(SLUICE_BUILD_FUZZERS "Build the libFuzzer targets (needs clang)" OFF)
+option(SLUICE_ALL_DRIVERS "Fail if the library of an optional driver is missing" OFF)
 option(SLUICE_WERROR "Treat warnings in the source as errors" OFF)
 set(SLUICE_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 

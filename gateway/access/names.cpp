@@ -44,11 +44,14 @@ std::string close_tables(const source::Session& session, std::string_view name,
   }
   // Next to one in the default schema, another schema's is of interest only if its name is the very same.
   if (std::ranges::any_of(close, &catalog::Table::reached_by_bare_name)) {
-    std::erase_if(close, [&](const catalog::Table* table) { return !table->reached_by_bare_name && table->name != name; });
+    std::erase_if(close, [&](const catalog::Table* table) {
+      return !table->reached_by_bare_name && table->name != name;
+    });
   }
   constexpr std::size_t most = 8;
   std::vector<std::string> spellings;
-  for (const catalog::Table* table : std::span(close).first(std::min(most, close.size()))) spellings.push_back(spelled(session, *table));
+  for (const catalog::Table* table : std::span(close).first(std::min(most, close.size())))
+    spellings.push_back(spelled(session, *table));
   return spellings.empty() ? "" : " Close names: " + join(spellings) + '.';
 }
 

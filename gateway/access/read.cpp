@@ -31,6 +31,27 @@ sql::Syntax syntax_of(const source::Session& session) {
           .server_version = session.version_number};
 }
 
+/// The statement with the placeholders that the driver takes, and the values in their order.
+std::pair<std::string, std::vector<source::Cell>> for_driver(const sql::Statement& statement,
+                                                             std::span<const Parameter> parameters,
+                                                             bool numbered) {
+  std::vector<source::Cell> values;
+  for (const auto& [kind, text] : parameters) values.push_back(sdk::value(text, kind));
+  if (numbered && !values.empty()) return {statement.text_with_numbered_placeholders(), std::move(values)};
+  if (values.empty() || !statement.syntax.dialect->numbered_parameters)
+    return {std::string(statement.text()), std::move(values)};
+
+  std::string text;
+  std::vector<source::Cell> in_order;
+  std::uint32_t copied = statement.span.begin;
+  for (const sql::Placeholder& placeholder : statement.placeholders) {
+    text.append(statement.text({copied, placeholder.span.begin})).append("?");
+    in_order.push_back(values.at(placeholder.number - 1));
+    copied = placeholder.span.end;
+  }
+  return {text.append(statement.text({copied, statement.span.end})), std::move(in_order)};
+}
+
 }  // namespace
 
 Read::Read(std::string sql, std::vector<Parameter> parameters, const source::Source& source)
@@ -93,12 +114,10 @@ source::Rows Read::start(const View& view, std::uint64_t rows_wanted) {
   if (!statement_ || statement_->syntax != syntax) parse(syntax);
   authorize(view);
 
-  std::vector<source::Cell> values;
-  for (const auto& [kind, text] : parameters_) values.push_back(sdk::value(text, kind));
+  const auto [text, values] =
+      for_driver(*statement_, parameters_, view.session().has(SLUICE_NUMBERED_PARAMETERS));
   try {
-    if (values.empty() || !view.session().has(SLUICE_NUMBERED_PARAMETERS))
-      return view.lease.query(statement_->text(), values, rows_wanted);
-    return view.lease.query(statement_->text_with_numbered_placeholders(), values, rows_wanted);
+    return view.lease.query(text, values, rows_wanted);
   } catch (const source::DatabaseError& error) {
     const std::string suggestion = suggestion_for(view, *statement_, error);
     if (suggestion.empty()) throw;

@@ -20,7 +20,8 @@ constexpr std::array<std::string_view, 16> other_kinds_of_store = {
 /// The rest of such a URL is never repeated.
 void require_sql(const std::string& scheme) {
   if (std::ranges::count(other_kinds_of_store, scheme) == 0) return;
-  throw Error(ErrorCode::not_a_sql_datasource, fmt::format("the scheme '{}' is not that of a SQL database", scheme));
+  throw Error(ErrorCode::not_a_sql_datasource,
+              fmt::format("the scheme '{}' is not that of a SQL database", scheme));
 }
 
 const Driver& driver_for(std::string_view url, Drivers& drivers) {
@@ -29,7 +30,8 @@ const Driver& driver_for(std::string_view url, Drivers& drivers) {
   if (const Driver* driver = drivers.find(scheme)) return *driver;
   require_sql(scheme);
   throw Error(ErrorCode::datasource_unreachable,
-              fmt::format("no driver serves the scheme '{}' yet; there are drivers for {}", scheme, join(drivers.schemes())));
+              fmt::format("no driver serves the scheme '{}' yet; there are drivers for {}", scheme,
+                          join(drivers.schemes())));
 }
 
 std::uint32_t milliseconds(Duration duration) {
@@ -45,24 +47,25 @@ Duration connect_timeout(const config::SourceSettings& settings) {
 std::shared_ptr<Connection> log_in(const config::SourceSettings& settings, Drivers& drivers) {
   const Driver& driver = driver_for(settings.url, drivers);
   std::vector<sluice_text> data_dirs;
-  for (const std::filesystem::path& folder : settings.data_dirs) data_dirs.push_back(sdk::text(folder.native()));
+  for (const std::filesystem::path& folder : settings.data_dirs)
+    data_dirs.push_back(sdk::text(folder.native()));
   try {
     const std::string password = config::password_of(settings);
     return std::make_shared<Connection>(
         driver.table, sluice_login{
-                           .struct_size = sizeof(sluice_login),
-                           .url = sdk::text(settings.url),
-                           .user = sdk::text(settings.user),
-                           .password = sdk::text(password),
-                           .base_dir = sdk::text(settings.base_dir.native()),
-                           .connect_timeout_ms = milliseconds(connect_timeout(settings)),
-                           .statement_limit_ms = milliseconds(settings.timeout + Leash::grace),
-                           .writable = 0,
-                           .driver_path = sdk::text(settings.driver_path),
-                           .driver_class = sdk::text(settings.driver_class),
-                           .data_dirs = data_dirs.data(),
-                           .data_dir_count = data_dirs.size(),
-                       });
+                          .struct_size = sizeof(sluice_login),
+                          .url = sdk::text(settings.url),
+                          .user = sdk::text(settings.user),
+                          .password = sdk::text(password),
+                          .base_dir = sdk::text(settings.base_dir.native()),
+                          .connect_timeout_ms = milliseconds(connect_timeout(settings)),
+                          .statement_limit_ms = milliseconds(settings.timeout + Leash::grace),
+                          .writable = 0,
+                          .driver_path = sdk::text(settings.driver_path),
+                          .driver_class = sdk::text(settings.driver_class),
+                          .data_dirs = data_dirs.data(),
+                          .data_dir_count = data_dirs.size(),
+                      });
   } catch (const std::exception& cause) {
     throw Error(ErrorCode::datasource_unreachable, cause.what());
   }

@@ -16,7 +16,7 @@ runtime_packages=(
 postgres_packages=(postgresql-15 postgresql-client-15)
 mariadb_packages=(mariadb-server-core mariadb-client-core)
 test_packages=(
-  libgtest-dev libgmock-dev libbenchmark-dev libpg-query-dev sqlite3 openssl
+  libgtest-dev libgmock-dev libbenchmark-dev libpg-query-dev openssl
   "${postgres_packages[@]}" "${mariadb_packages[@]}"
 )
 fuzz_packages=(clang libclang-rt-14-dev)
@@ -50,6 +50,16 @@ install_packages() {
   ((${#missing[@]} > 0)) || return 0
   say "Installing ${missing[*]}"
   as_root "$root/scripts/lib/apt-install" "${missing[@]}" >&2
+}
+
+# install_optional [_tests]: installs what each optional driver needs to be built or, with the argument, tested.
+install_optional() {
+  local recipe
+  for recipe in "$root"/scripts/lib/optional/*.sh; do
+    # shellcheck source=/dev/null
+    source "$recipe"
+    "install_$(basename "$recipe" .sh)${1:-}"
+  done
 }
 
 # Puts Node.js and npm on the PATH, unless they came from elsewhere: Debian's conflict with other builds.

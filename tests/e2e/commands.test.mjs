@@ -62,14 +62,16 @@ it('demo serves the shop and prints settings for clients', async () => {
   assert.deepEqual([cursor.mcpServers.sluice.url, code.servers.sluice.url], [gateway.url, gateway.url]);
 });
 
-it('refuses to listen beyond loopback unless anonymous callers are allowed', () => {
-  const { status, stderr } = sluice(['serve', file, '--listen', '0.0.0.0:0']);
-  assert.equal(status, 1);
-  assert.match(stderr, /allow_anonymous/);
-  // The address is reserved for documentation, so the check is passed and nothing is opened.
-  const allowed = sluice(['serve', settingsFile({ server: { allow_anonymous: true, listen: '192.0.2.1:0' }, sources: { db: { url } } })]);
-  assert.match(allowed.stderr, /cannot listen/i);
-});
+it('refuses to listen beyond loopback unless anonymous callers are allowed', () =>
+  withGateway({ sources: { db: { url } } }, (first) => {
+    // The port is taken, so nothing is opened to the network even when the check is passed.
+    const listen = `0.0.0.0:${new URL(first.url).port}`;
+    const { status, stderr } = sluice(['serve', file, '--listen', listen]);
+    assert.equal(status, 1);
+    assert.match(stderr, /allow_anonymous/);
+    assert.match(sluice(['serve', file, '--listen', listen, '--allow-anonymous']).stderr, /cannot listen/i);
+    assert.match(sluice(['serve', settingsFile({ server: { allow_anonymous: true, listen }, sources: { db: { url } } })]).stderr, /cannot listen/i);
+  }));
 
 it('names every bad argument at once', () =>
   withGateway({ sources: { a: { url }, b: { url } } }, async (gateway) => {
