@@ -21,3 +21,17 @@ target_link_libraries(sluice-driver-test PRIVATE sluice::loader fmt::fmt Threads
 set_target_properties(sluice-driver-test PROPERTIES EXPORT_NAME driver-test UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 install(DIRECTORY include/ TYPE INCLUDE)
+install(TARGETS sluice_sdk sluice-driver-test EXPORT sluice INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY example DESTINATION share/sluice)
+
+# Every path in these files is relative to the file, so an installation can be moved.
+include(CMakePackageConfigHelpers)
+set(package_dir lib/cmake/Sluice)
+configure_package_config_file(cmake/SluiceConfig.cmake.in SluiceConfig.cmake
+                              INSTALL_DESTINATION ${package_dir} PATH_VARS SLUICE_DRIVER_DIR)
+write_basic_package_version_file(SluiceConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+configure_file(cmake/sluice.pc.in sluice.pc @ONLY)
+install(EXPORT sluice NAMESPACE sluice:: FILE SluiceTargets.cmake DESTINATION ${package_dir})
+install(FILES cmake/SluiceDriver.cmake cmake/exports.map ${CMAKE_CURRENT_BINARY_DIR}/SluiceConfig.cmake
+              ${CMAKE_CURRENT_BINARY_DIR}/SluiceConfigVersion.cmake DESTINATION ${package_dir})
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/sluice.pc DESTINATION lib/pkgconfig)

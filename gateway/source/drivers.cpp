@@ -1,54 +1,15 @@
 #include "source/drivers.hpp"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 #include <algorithm>
-#include <boost/dll/shared_library.hpp>
-#include <cstring>
-#include <sluice/url.hpp>
 
 #include "base/log.hpp"
 
 namespace sluice::source {
-namespace {
 
 namespace fs = std::filesystem;
-
-std::vector<fs::path> libraries_in(const fs::path& folder) {
-  std::vector<fs::path> files;
-  std::error_code unreadable;
-  for (const auto& entry : fs::directory_iterator(folder, unreadable)) {
-    if (entry.path().extension() == ".so") files.push_back(entry.path());
-  }
-  std::ranges::sort(files);
-  return files;
-}
-
-Driver load(const fs::path& file) {
-  namespace mode = boost::dll::load_mode;
-  const boost::dll::shared_library library(
-      file.string(), mode::rtld_now | mode::rtld_local | static_cast<mode::type>(RTLD_NODELETE));
-  if (!library.has("sluice_driver_entry")) throw std::runtime_error("it does not export sluice_driver_entry");
-  const sluice_driver* offered = library.get<const sluice_driver*()>("sluice_driver_entry")();
-  if (!offered) throw std::runtime_error("its entry point returned NULL");
-  if (offered->abi_version != SLUICE_ABI_VERSION) {
-    throw std::runtime_error(fmt::format("it is for ABI version {}, and this is version {}",
-                                         offered->abi_version, SLUICE_ABI_VERSION));
-  }
-
-  Driver driver{file, {}, {}};
-  std::memcpy(&driver.table, offered, std::min(offered->struct_size, sizeof driver.table));
-  const sluice_driver& t = driver.table;
-  if (!(t.name && t.version && t.schemes && t.dialect && t.quote && t.connect && t.disconnect && t.describe &&
-        t.execute && t.lookup && t.column_name && t.fetch && t.finish && t.reset && t.ping)) {
-    throw std::runtime_error("a required entry of its table is NULL");
-  }
-  for (std::string_view rest = t.schemes; !rest.empty();)
-    driver.schemes.emplace_back(sdk::take_until(rest, ' '));
-  return driver;
-}
-
-}  // namespace
 
 const Driver* Drivers::find(std::string_view scheme) {
   const std::lock_guard lock(mutex_);
@@ -76,7 +37,7 @@ std::vector<std::string> Drivers::schemes() {
 std::vector<std::string> Drivers::faults() const {
   const std::lock_guard lock(mutex_);
   std::vector<std::string> faults;
-  for (const auto& [file, skip] : skipped_) faults.push_back(skip.second);
+  for (const auto& [file, skip] : skipped_) faults.push_back(skip.message);
   return faults;
 }
 
@@ -90,9 +51,12 @@ const Driver* Drivers::loaded_for(std::string_view scheme) const {
 void Drivers::load_until(std::string_view scheme) {
   for (const fs::path& folder : folders_) {
     std::vector<fs::path> files = libraries_in(folder);
-    // A client library takes milliseconds and megabytes to load, so the likeliest file goes first.
-    std::ranges::stable_partition(
-        files, [&](const fs::path& file) { return scheme.starts_with(file.stem().string()); });
+    // A client library takes milliseconds and megabytes to load, so the likeliest bundled file goes first.
+    // Elsewhere two files may claim one scheme, and the same one must win whatever was asked for.
+    if (folder == folders_.front()) {
+      std::ranges::stable_partition(
+          files, [&](const fs::path& file) { return scheme.starts_with(file.stem().string()); });
+    }
     for (const fs::path& file : files) {
       try_to_load(file);
       if (loaded_for(scheme)) return;
@@ -100,24 +64,44 @@ void Drivers::load_until(std::string_view scheme) {
   }
 }
 
+std::vector<fs::path> Drivers::libraries_in(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code fault;
+  for (fs::directory_iterator entry(folder, fault), end; !fault && entry != end; entry.increment(fault)) {
+    if (entry->path().extension() == ".so") files.push_back(entry->path());
+  }
+  std::ranges::sort(files, {}, &fs::path::stem);
+  if (fault) {
+    record(folder,
+           {{}, fmt::format("cannot read the driver folder {}: {}", folder.string(), fault.message())});
+  } else {
+    skipped_.erase(folder);
+  }
+  return files;
+}
+
 void Drivers::try_to_load(const fs::path& file) {
   if (std::ranges::count(loaded_, file, &Driver::file) > 0) return;
-  std::error_code gone;
-  const auto written = fs::last_write_time(file, gone);
-  if (const auto skip = skipped_.find(file); skip != skipped_.end() && skip->second.first == written) return;
+  const Stamp stamp = stamp_of(file);
+  if (const auto skip = skipped_.find(file); skip != skipped_.end() && skip->second.stamp == stamp) return;
   try {
-    Driver driver = load(file);
-    for (const std::string& scheme : driver.schemes) {
-      if (const Driver* owner = loaded_for(scheme)) {
-        throw std::runtime_error(fmt::format("the scheme '{}' is taken by {}", scheme, owner->file.string()));
-      }
-    }
-    loaded_.push_back(std::move(driver));
+    loaded_.push_back(sdk::load_driver(file, loaded_));
     skipped_.erase(file);
   } catch (const std::exception& fault) {
-    skipped_[file] = {written, fmt::format("skipped the driver {}: {}", file.string(), fault.what())};
-    log::warning(skipped_[file].second);
+    record(file, {stamp, fmt::format("skipped the driver {}: {}", file.string(), fault.what())});
   }
+}
+
+void Drivers::record(const fs::path& path, Skip skip) {
+  Skip& known = skipped_[path];
+  if (known.message != skip.message) log::warning(skip.message);
+  known = std::move(skip);
+}
+
+Drivers::Stamp Drivers::stamp_of(const fs::path& path) {
+  struct stat facts {};
+  if (stat(path.c_str(), &facts) != 0) return {};
+  return {facts.st_ino, facts.st_size, facts.st_ctim.tv_sec, facts.st_ctim.tv_nsec};
 }
 
 }  // namespace sluice::source

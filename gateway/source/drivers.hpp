@@ -1,23 +1,20 @@
 #pragma once
 
-#include <sluice/driver.h>
-
+#include <cstdint>
 #include <deque>
 #include <filesystem>
 #include <map>
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
+
+#include "loader/loader.hpp"
 
 namespace sluice::source {
 
-struct Driver {
-  std::filesystem::path file;
-  std::vector<std::string> schemes;
-  /// A copy at the host's size, so what an older driver lacks is null.
-  sluice_driver table;
-};
+using sdk::Driver;
 
 /// The .so files in some folders. They are loaded when they are needed and never unloaded. Safe from any
 /// thread.
@@ -35,10 +32,21 @@ class Drivers {
   /// Loads every file, and lists what they serve in alphabetical order.
   std::vector<std::string> schemes();
 
-  /// Why each file that could not be used was skipped. It has been logged too.
+  /// Why each file or folder that could not be used was skipped. It has been logged too.
   std::vector<std::string> faults() const;
 
  private:
+  /// Inode, size and time of the last change of any kind. A skipped file is tried again when it differs.
+  using Stamp = std::tuple<std::uint64_t, std::int64_t, std::int64_t, std::int64_t>;
+
+  struct Skip {
+    Stamp stamp;
+    std::string message;
+  };
+
+  static Stamp stamp_of(const std::filesystem::path& path);
+  std::vector<std::filesystem::path> libraries_in(const std::filesystem::path& folder);
+  void record(const std::filesystem::path& path, Skip skip);
   const Driver* loaded_for(std::string_view scheme) const;
   void load_until(std::string_view scheme);
   void try_to_load(const std::filesystem::path& file);
@@ -46,7 +54,7 @@ class Drivers {
   const std::vector<std::filesystem::path> folders_;
   mutable std::mutex mutex_;
   std::deque<Driver> loaded_;
-  std::map<std::filesystem::path, std::pair<std::filesystem::file_time_type, std::string>> skipped_;
+  std::map<std::filesystem::path, Skip> skipped_;
 };
 
 }  // namespace sluice::source

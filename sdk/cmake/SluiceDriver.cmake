@@ -20,18 +20,20 @@ function(sluice_add_driver name)
   if(arg_SOURCES MATCHES "\\.(cc|cpp|cxx)(;|$)")
     target_compile_features(${target} PRIVATE cxx_std_20) # For driver.hpp.
   endif()
-  target_compile_options(${target} PRIVATE ${SLUICE_WARNINGS})
+  target_compile_options(${target} PRIVATE ${SLUICE_WARNINGS}) # Empty outside Sluice's own build.
 endfunction()
 
-# sluice_add_driver_test(<test> DRIVER <name> URL <url> [EXCEPT <check>...] [OPTIONS <option>...])
+# sluice_add_driver_test(<test> DRIVER <name> URL <url> [EXCEPT <check>...] [OPTIONS <option>...]
+#                        [LABELS <label>...])
 # A CTest test that runs the conformance kit on a driver from sluice_add_driver. Every check must pass, but those
 # after EXCEPT may be unsupported or not tried. A URL of the form env:NAME is read from that variable at test time.
 function(sluice_add_driver_test test)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "DRIVER;URL" "EXCEPT;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "DRIVER;URL" "EXCEPT;OPTIONS;LABELS")
   if(arg_UNPARSED_ARGUMENTS OR NOT arg_DRIVER OR NOT arg_URL)
-    message(FATAL_ERROR "Write sluice_add_driver_test(<test> DRIVER <name> URL <url> [EXCEPT <check>...] [OPTIONS <option>...])")
+    message(FATAL_ERROR "Write sluice_add_driver_test(<test> DRIVER <name> URL <url> ...)")
   endif()
   list(TRANSFORM arg_EXCEPT PREPEND --except=)
   add_test(NAME ${test}
            COMMAND sluice::driver-test --strict ${arg_EXCEPT} ${arg_OPTIONS} $<TARGET_FILE:${arg_DRIVER}_driver> "${arg_URL}")
+  set_tests_properties(${test} PROPERTIES LABELS "${arg_LABELS}")
 endfunction()
