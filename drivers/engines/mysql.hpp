@@ -3,6 +3,7 @@
 #include <sluice/driver.h>
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -54,6 +55,10 @@ class Profile {
 /// The statements that start a transaction which may write, in an armed session.
 inline constexpr const char* begin_writing[] = {"ROLLBACK", "SET SESSION TRANSACTION READ WRITE",
                                                 "START TRANSACTION"};
+
+/// The last statement's warnings, as notices. `ask` runs a query and returns its rows, or throws
+/// sdk::Failure.
+std::string warnings(const std::function<std::vector<std::vector<std::string>>(const std::string&)>& ask);
 
 /// SLUICE_ERROR_... for a server's or a client library's error.
 std::int32_t error_kind(unsigned code, std::string_view sqlstate);

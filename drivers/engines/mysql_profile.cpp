@@ -90,6 +90,21 @@ const std::string& Profile::identity() const {
   return facts_[server];
 }
 
+std::string warnings(const std::function<std::vector<std::vector<std::string>>(const std::string&)>& ask) {
+  constexpr std::size_t most = 10;
+  try {
+    const auto rows = ask("SHOW WARNINGS LIMIT " + std::to_string(most + 1));
+    std::string notices;
+    for (const auto& row : std::span(rows).first(std::min(most, rows.size()))) {
+      if (row[0] != "Error") notices += row[0] + ' ' + row[1] + ": " + row[2] + '\n';
+    }
+    return rows.size() > most ? notices + "Further warnings are left out.\n" : notices;
+  } catch (const sdk::Failure& error) {
+    if (error.kind == SLUICE_ERROR_BROKEN) throw;
+    return "The statement's warnings could not be read.\n";  // A late cancel has hit this one.
+  }
+}
+
 std::int32_t error_kind(unsigned code, std::string_view sqlstate) {
   enum {
     bad_field = 1054,

@@ -112,7 +112,9 @@ class Connection {
     result_.reset();
     // A warning is the only sign that GROUP_CONCAT or a cast has cut a value. A statement that was stopped
     // has no count of them, so then they are always asked for.
-    if (stopped || mysql_warning_count(link_.get()) > 0) read_warnings();
+    if (stopped || mysql_warning_count(link_.get()) > 0) {
+      notices_ = warnings([&](const std::string& sql) { return ask(link_.get(), sql); });
+    }
   }
 
   std::string_view notices() noexcept { return notices_; }
@@ -162,20 +164,6 @@ class Connection {
     std::vector<std::string> statements = bound(request);
     for (const std::string& sql : std::span(statements).first(statements.size() - 1)) ask(link_.get(), sql);
     return std::move(statements.back());
-  }
-
-  void read_warnings() {
-    constexpr std::size_t most = 10;
-    try {
-      const std::vector<Row> warnings = ask(link_.get(), "SHOW WARNINGS LIMIT " + std::to_string(most + 1));
-      for (const Row& row : std::span(warnings).first(std::min(most, warnings.size()))) {
-        if (row[0] != "Error") notices_ += row[0] + ' ' + row[1] + ": " + row[2] + '\n';
-      }
-      if (warnings.size() > most) notices_ += "Further warnings are left out.\n";
-    } catch (const sdk::Failure& error) {
-      if (error.kind == SLUICE_ERROR_BROKEN) throw;
-      notices_ = "The statement's warnings could not be read.\n";  // A late cancel has hit this one.
-    }
   }
 
   void send(std::string_view sql) {

@@ -2,7 +2,6 @@
 #include <array>
 #include <atomic>
 #include <charconv>
-#include <cmath>
 #include <utility>
 #include <vector>
 
@@ -13,21 +12,8 @@ namespace sluice::sqlite {
 namespace {
 
 using Statement = sdk::Owned<sqlite3_stmt, sqlite3_finalize>;
-using Digits = std::array<char, 32>;
 
 constexpr std::string_view no_such_column = "no such column: ";
-
-/// The fewest digits that read back equal, laid out as SQLite does, so that a real never looks like an
-/// integer.
-std::string_view real_text(double real, Digits& digits) {
-  if (std::isinf(real)) return real < 0 ? "-Inf" : "Inf";
-  const bool fixed = real == 0 || (std::abs(real) >= 1e-4 && std::abs(real) < 1e15);
-  char* end = std::to_chars(digits.begin(), digits.end(), real,
-                            fixed ? std::chars_format::fixed : std::chars_format::scientific)
-                  .ptr;
-  if (fixed && real == std::trunc(real)) end = std::copy_n(".0", 2, end);
-  return {digits.begin(), end};
-}
 
 sluice_value cell_of(sqlite3_value* value, Digits& digits) {
   const auto bytes = [&](const void* data, std::int32_t kind) {

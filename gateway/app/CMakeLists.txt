@@ -7,8 +7,7 @@ target_compile_definitions(sluice_app PRIVATE SLUICE_DRIVER_DIR="${SLUICE_DRIVER
 find_package(CLI11 REQUIRED)
 add_executable(sluice main.cpp)
 target_compile_definitions(sluice PRIVATE SLUICE_VERSION="${PROJECT_VERSION}")
-# It only reads the command line, and optimising CLI11 takes longer than any run could gain.
-target_compile_options(sluice PRIVATE ${SLUICE_WARNINGS} -O0 -U_FORTIFY_SOURCE)
+target_compile_options(sluice PRIVATE ${SLUICE_WARNINGS})
 target_link_libraries(sluice PRIVATE sluice::app CLI11::CLI11)
 add_dependencies(sluice drivers demo_database)
 install(TARGETS sluice)
