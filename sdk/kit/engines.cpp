@@ -69,7 +69,7 @@ const Engine duckdb{
     .samples = {exact_decimal, exact_double, leap_day, microseconds, yes, no, long_text,
                 Sample{"unhex('00ff275c')", SLUICE_BINARY, some_bytes}},
     .fails_at_zero = "CASE WHEN ({}) = 0 THEN error('as planned') END",
-    .leave_state = "SET VARIABLE {} = 1",
+    .leave_state = "EXPLAIN ANALYZE SET VARIABLE {} = 1",
     .count_state = "SELECT count(getvariable('{}'))",
 };
 

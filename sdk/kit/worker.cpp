@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstring>
 #include <system_error>
@@ -40,15 +41,23 @@ Verdict judge(const auto& check) {
   }
 }
 
+sdk::Driver driver_for(const Options& options) {
+  try {
+    sdk::Driver driver = sdk::load_driver(options.file);
+    const std::string scheme = options.url.substr(0, options.url.find(':'));
+    require(std::ranges::count(driver.schemes, scheme) > 0,
+            fmt::format("the URL has none of the driver's schemes: {}", driver.table.schemes));
+    return driver;
+  } catch (const std::runtime_error& fault) {
+    throw Verdict{Outcome::failed, fmt::format("{}: {}", options.file, fault.what())};
+  }
+}
+
 void obey(int socket, const Options& options, const std::string& name) {
   std::optional<sdk::Driver> driver;
   for (Order order{}; recv(socket, &order, sizeof order, 0) > 0;) {
     const Verdict verdict = judge([&] {
-      try {
-        if (!driver) driver = sdk::load_driver(options.file);
-      } catch (const std::runtime_error& fault) {
-        throw Verdict{Outcome::failed, fmt::format("{}: {}", options.file, fault.what())};
-      }
+      if (!driver) driver = driver_for(options);
       return order.check->run({options, driver->table, name, order.has_table});
     });
     const std::string answer = static_cast<char>(verdict.outcome) + verdict.remark;
