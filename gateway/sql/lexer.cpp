@@ -218,9 +218,9 @@ void Scanner::dot() {
 
 void Scanner::number() {
   const bool loose = lexicon_.loose_names;
-  if (loose && !tokens_.empty() && tokens_.back().kind == TokenKind::dot && tokens_.back().span.end == at_) {
-    return word();
-  }
+  const bool touches_dot =
+      !tokens_.empty() && tokens_.back().kind == TokenKind::dot && tokens_.back().span.end == at_;
+  if (loose && touches_dot && peek() != '.') return word();
   const auto digit = [loose](char c) { return is_digit(c) || (c == '_' && !loose); };
   const char radix = peek() != '0' ? '\0' : loose ? peek(1) : to_lower(peek(1));
   bool whole = true;

@@ -114,6 +114,7 @@ TEST(Lexer, VersionedCommentsRunByServerAndVersion) {
 
 TEST(Lexer, ANumberEndsWhereTheServerEndsIt) {
   EXPECT_EQ(split("1a 1e 1e1a 1.5a 0x1g 0x1f t.1e1 .5", mysql), "1a|1e|1e1|a|1.5|a|0x1g|0x1f|t|.|1e1|.5");
+  EXPECT_EQ(split("a..8", mysql), "a|.|.8");
   EXPECT_THAT(split("f 1.e(1)", mysql), HasSubstr("exponent has no digits"));
   EXPECT_THAT(split("1from", postgres), HasSubstr("runs into a name"));
 }
