@@ -13,7 +13,7 @@ namespace {
 /// driver.h says "about a megabyte".
 constexpr std::size_t most_batch_bytes = std::size_t{2} << 20;
 
-constexpr std::array<std::string_view, 5> dialects = {"postgres", "mysql", "mariadb", "sqlite", "standard"};
+constexpr std::array dialects = {"postgres", "mysql", "mariadb", "sqlite", "duckdb", "standard"};
 
 std::string numbered(std::string_view sql) {
   std::string result;
