@@ -29,7 +29,7 @@ bool ends_in_nul(const char (&field)[size]) {
 
 }  // namespace
 
-Connection::Connection(const Trial& trial, Login login) : driver_(trial.driver) {
+Connection::Connection(const Trial& trial, Login login) : trial_(trial), driver_(trial.driver) {
   const Options& options = trial.options;
   const std::string folder = std::filesystem::current_path();
   const auto milliseconds = [](std::chrono::milliseconds time) {
@@ -176,13 +176,15 @@ std::string Connection::column_type(std::size_t column) {
 }
 
 void Connection::require_usable(std::string_view after) {
-  try {
-    require(ask_one(engine_->select("4242")).text == "4242",
+  const std::string sql = engine_->select("4242");
+  const auto refusal = refusal_from([&] {
+    require(ask_one(sql).text == "4242",
             fmt::format("after {}, the next statement gave a wrong answer", after));
-  } catch (Refusal& refusal) {
-    refusal.message = fmt::format("after {}, the next statement failed: {}", after, refusal.message);
-    throw;
-  }
+  });
+  if (!refusal) return;
+  if (refusal->may_be_the_sql) Connection(trial_).ask(sql);  // If so, this throws.
+  throw Verdict{Outcome::failed,
+                fmt::format("after {}, the next statement failed: {}", after, refusal->message)};
 }
 
 }  // namespace sluice::kit

@@ -88,6 +88,7 @@ class Connection {
   static void settle(sluice_status status, const sluice_error& error);
   void describe();
 
+  const Trial& trial_;
   const sluice_driver& driver_;
   sluice_connection* handle_ = nullptr;
   const Engine* engine_ = nullptr;

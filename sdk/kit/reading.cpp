@@ -84,15 +84,23 @@ std::string check_values(const Trial& trial) {
       {"-9007199254740993", SLUICE_NUMBER, "-9007199254740993"},
   };
   samples.insert(samples.end(), engine.samples.begin(), engine.samples.end());
+  std::vector<std::string> refused;
   for (const Sample& sample : samples) {
-    require_match(sample.sql, connection.ask_one(engine.select(sample.sql)), sample);
+    try {
+      require_match(sample.sql, connection.ask_one(engine.select(sample.sql)), sample);
+    } catch (const Refusal& refusal) {
+      if (!refusal.may_be_the_sql) throw;
+      refused.push_back(sample.sql);
+    }
   }
 
   const auto names = connection.execute(engine.select(R"(1 AS "Größe", 2 AS "a b")") + " WHERE 1 = 0");
   require(names == std::vector<std::string>{"Größe", "a b"},
           fmt::format("the columns Größe and a b came back as: {}", fmt::join(names, ", ")));
   require(connection.rest().empty(), "an empty result has rows");
-  return "";
+  if (refused.empty()) return "";
+  throw Verdict{Outcome::not_tried,
+                fmt::format("all is right but what the engine refuses: {}", fmt::join(refused, "; "))};
 }
 
 std::string check_types(const Trial& trial) {

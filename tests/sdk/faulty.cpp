@@ -184,6 +184,21 @@ const Fault faults[] = {
          return status;
        };
      }},
+    {"sulks in an unknown engine",
+     [](sluice_driver& d) {
+       d.describe = [](Handle handle, sluice_session* session, Error error) {
+         const sluice_status status = real.describe(handle, session, error);
+         session->dialect = sluice::sdk::text("standard");
+         return status;
+       };
+       d.execute = [](Handle handle, const sluice_request* request, size_t* columns, Error error) {
+         static Handle sulking = nullptr;
+         if (handle == sulking) return execute_instead("SELECT busy", handle, columns, error);
+         const sluice_status status = execute(handle, request, columns, error);
+         if (view(request->sql).ends_with("WHERE )")) sulking = handle;
+         return status;
+       };
+     }},
     {"crashes",
      [](sluice_driver& d) {
        d.lookup = [](Handle, const sluice_lookup*, size_t*, Error) -> sluice_status { std::abort(); };

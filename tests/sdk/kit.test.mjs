@@ -65,6 +65,14 @@ it('fails killed for a driver that denies a lost connection', () => {
   assert.match(text, /tells of the killed session/);
 });
 
+it("tells an unknown engine's refusal of its SQL from a driver's fault", () => {
+  const env = environment('sulks in an unknown engine', 'postgres');
+  const { text, failed } = kit(['--only=parameters,errors', faulty, 'env:SLUICE_TEST_POSTGRES_DIRECT_URL'], env);
+  assert.deepEqual(failed, ['errors'], text);
+  assert.match(text, /^passed +parameters/m);
+  assert.match(onSqlite('sulks in an unknown engine', '--only=errors').text, /^not tried +errors +the engine refuses/m);
+});
+
 it('fails a driver that crashes at exit', () => {
   assert.deepEqual(onSqlite('crashes at exit', '--only=connect').failed, ['shutdown']);
 });
