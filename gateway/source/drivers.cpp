@@ -54,8 +54,8 @@ void Drivers::load_until(std::string_view scheme) {
     // A client library takes milliseconds and megabytes to load, so the likeliest bundled file goes first.
     // Elsewhere two files may claim one scheme, and the same one must win whatever was asked for.
     if (folder == folders_.front()) {
-      std::ranges::stable_partition(
-          files, [&](const fs::path& file) { return scheme.starts_with(file.stem().string()); });
+      std::stable_partition(files.begin(), files.end(),
+                            [&](const fs::path& file) { return scheme.starts_with(file.stem().string()); });
     }
     for (const fs::path& file : files) {
       try_to_load(file);
