@@ -1,0 +1,3 @@
+if(TARGET cppconn_driver)
+  target_test(cppconn database optional)
+endif()
