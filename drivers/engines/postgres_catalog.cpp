@@ -20,7 +20,6 @@ constexpr const char* users_tables = R"(
   AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
   AND pg_catalog.has_schema_privilege(n.oid, 'USAGE') AND pg_catalog.has_any_column_privilege(c.oid, 'SELECT'))";
 
-// pg_stats samples the columns that hold passwords too, once they have enough rows.
 constexpr const char* tables = R"(
   SELECT t.nspname, t.relname,
          CASE t.relkind WHEN 'r' THEN 'table' WHEN 'p' THEN 'partitioned table' WHEN 'v' THEN 'view'
@@ -31,13 +30,7 @@ constexpr const char* tables = R"(
                 FROM pg_catalog.pg_inherits i JOIN pg_catalog.pg_class leaf ON leaf.oid = i.inhrelid
                 WHERE i.inhparent = t.oid HAVING min(leaf.reltuples) >= 0)
               WHEN t.relkind <> 'v' AND t.reltuples >= 0 THEN t.reltuples::bigint END,
-         d.description, pg_catalog.pg_table_is_visible(t.oid)::int,
-         CASE WHEN (t.nspname, t.relname) = ('pg_catalog', 'pg_stats') THEN (NOT EXISTS (
-           SELECT FROM pg_catalog.pg_stats
-           WHERE schemaname = 'pg_catalog'
-             AND tablename IN ('pg_authid', 'pg_user_mapping', 'pg_subscription', 'pg_foreign_server')
-             AND attname IN ('rolpassword', 'umoptions', 'subconninfo', 'srvoptions')
-             AND pg_catalog.num_nonnulls(most_common_vals, histogram_bounds, most_common_elems) > 0))::int END
+         d.description, pg_catalog.pg_table_is_visible(t.oid)::int
   FROM chosen t
   LEFT JOIN pg_catalog.pg_description d
          ON (d.objoid, d.classoid, d.objsubid) = (t.oid, 'pg_catalog.pg_class'::regclass, 0))";

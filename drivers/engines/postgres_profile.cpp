@@ -13,7 +13,8 @@ enum Fact {
   timeout_ms,
   float_digits,
   bytea_output,
-  standard_strings
+  standard_strings,
+  secret_settings
 };
 
 }  // namespace
@@ -23,7 +24,8 @@ const char* const Profile::query = R"(
          pg_catalog.current_setting('server_version_num'),
          (SELECT setting FROM pg_catalog.pg_settings WHERE name = 'statement_timeout'),
          pg_catalog.current_setting('extra_float_digits'), pg_catalog.current_setting('bytea_output'),
-         pg_catalog.current_setting('standard_conforming_strings'))";
+         pg_catalog.current_setting('standard_conforming_strings'),
+         (SELECT count(*) FROM pg_catalog.pg_settings WHERE name = 'primary_conninfo' AND setting ~ 'password|:.*@'))";
 
 Profile::Profile(std::vector<std::string> facts, std::uint32_t statement_limit_ms)
     : facts_(std::move(facts)) {
@@ -46,7 +48,8 @@ void Profile::describe(sluice_session& session) const {
   session.catalog = sdk::text(facts_[database]);
   session.schema = sdk::text(facts_[schema]);
   session.flags = SLUICE_HAS_CATALOGS | SLUICE_HAS_SCHEMAS | SLUICE_FOLDS_TO_LOWER | SLUICE_LISTS_FUNCTIONS |
-                  (facts_.at(standard_strings) == "off" ? SLUICE_BACKSLASH_ESCAPES : 0);
+                  (facts_.at(standard_strings) == "off" ? SLUICE_BACKSLASH_ESCAPES : 0) |
+                  (facts_.at(secret_settings) != "0" ? SLUICE_SECRET_SETTINGS : 0);
 }
 
 const char* Profile::backslash_setting() const {

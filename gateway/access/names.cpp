@@ -10,8 +10,9 @@ namespace sluice::access {
 std::string spelled(const source::Session& session, std::string_view name) {
   const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
   const auto is_plain = [&](char c) {
-    return c == '_' || is_digit(c) || (c >= 'a' && c <= 'z') || (c & 0x80) ||
-           (c >= 'A' && c <= 'Z' && !session.has(SLUICE_FOLDS_TO_LOWER));
+    if (to_lower(c) != c) return !session.has(SLUICE_FOLDS_TO_LOWER);
+    if (to_upper(c) != c) return !session.has(SLUICE_FOLDS_TO_UPPER);
+    return c == '_' || is_digit(c) || (c & 0x80) != 0;
   };
   if (!name.empty() && !is_digit(name[0]) && std::ranges::all_of(name, is_plain)) return std::string(name);
 

@@ -16,11 +16,17 @@ namespace {
 constexpr source::Duration trusted_age = std::chrono::seconds(1);
 
 /// A longer statement is parsed by its worker, so that it holds up no other caller.
-constexpr std::size_t longest_parsed_at_once = std::size_t{64} << 10;
+constexpr std::size_t longest_parsed_at_once = std::size_t{8} << 10;
 
 const sql::Dialect& dialect_named(std::string_view name) {
   const sql::Dialect* dialect = sql::find_dialect(name);
   return dialect ? *dialect : *sql::find_dialect("standard");
+}
+
+sql::Folding folding_of(const source::Session& session) {
+  if (session.has(SLUICE_NAMES_IGNORE_CASE)) return sql::Folding::all_names;
+  if (session.has(SLUICE_FOLDS_TO_UPPER)) return sql::Folding::bare_names_to_upper;
+  return session.has(SLUICE_FOLDS_TO_LOWER) ? sql::Folding::bare_names : sql::Folding::none;
 }
 
 sql::Syntax syntax_of(const source::Session& session) {
@@ -28,7 +34,8 @@ sql::Syntax syntax_of(const source::Session& session) {
           .backslash_escapes = session.has(SLUICE_BACKSLASH_ESCAPES),
           .ansi_quotes = session.has(SLUICE_ANSI_QUOTES),
           .bracket_quotes = session.has(SLUICE_BRACKET_QUOTES),
-          .server_version = session.version_number};
+          .server_version = session.version_number,
+          .folding = folding_of(session)};
 }
 
 /// The statement with the placeholders that the driver takes, and the values in their order.

@@ -79,44 +79,29 @@ std::vector<std::optional<catalog::Table>> resolve_tables(const View& view, cons
 }
 
 void check_tables(const View& view, const sql::Statement& statement) {
-  const bool restricted = !exposes_everything(view.settings);
-  const auto is_secret = [&](const sql::TableRef& table) {
-    return may_hold_credentials(view, statement, table);
-  };
-  if (!restricted && std::ranges::none_of(statement.tables, is_secret)) return;
-  if (restricted && statement.lists_metadata) {
-    throw Error(
-        ErrorCode::access_denied,
-        fmt::format(
-            "Source '{}' exposes only some tables, and this statement could report on others. Use the "
-            "tools that list tables and columns.",
-            view.settings.name));
+  check_credentials(view, statement);
+  if (exposes_everything(view.settings)) return;
+  if (statement.lists_metadata) {
+    throw Error(ErrorCode::access_denied, fmt::format("{} can hold credentials, so nobody may read it.",
+                                                      dotted(written.schema, written.name)));
   }
-
-  const auto tables = resolve_tables(view, statement);
-  for (std::size_t i = 0; i < tables.size(); ++i) {
-    const sql::TableRef& written = statement.tables[i];
-    if (is_secret(written) && !(tables[i] && tables[i]->shows_no_credentials)) {
-      throw Error(ErrorCode::access_denied, fmt::format("{} can hold credentials, so nobody may read it.",
-                                                        dotted(written.schema, written.name)));
-    }
-    if (!restricted) continue;
-    // A name with its schema needs no search, so it can be judged even if the catalog spells it otherwise.
-    const bool is_complete = !written.schema.empty() && view.session().has(SLUICE_HAS_SCHEMAS);
-    if (tables[i]
-            ? is_exposed(view, *tables[i])
-            : is_complete &&
-                  is_exposed(view, {std::string(written.schema), std::string(written.name), {}, {}, {}})) {
-      continue;
-    }
-    // Close names are looked for only once the refusal is final.
-    throw Error(ErrorCode::access_denied,
-                fmt::format("Source '{}' exposes no table {}.{}", view.settings.name,
-                            dotted(written.schema, written.name),
-                            view.age == catalog::fresh
-                                ? close_tables(view.session(), written.name, exposed_tables(view))
-                                : ""));
+  if (!restricted) continue;
+  // A name with its schema needs no search, so it can be judged even if the catalog spells it otherwise.
+  const bool is_complete = !written.schema.empty() && view.session().has(SLUICE_HAS_SCHEMAS);
+  if (tables[i]
+          ? is_exposed(view, *tables[i])
+          : is_complete &&
+                is_exposed(view, {std::string(written.schema), std::string(written.name), {}, {}, {}})) {
+    continue;
   }
+  // Close names are looked for only once the refusal is final.
+  throw Error(ErrorCode::access_denied,
+              fmt::format("Source '{}' exposes no table {}.{}", view.settings.name,
+                          dotted(written.schema, written.name),
+                          view.age == catalog::fresh
+                              ? close_tables(view.session(), written.name, exposed_tables(view))
+                              : ""));
+}
 }
 
 }  // namespace sluice::access

@@ -79,7 +79,7 @@ std::vector<Table> tables_named(source::Lease& lease, std::span<const std::strin
   std::vector<Table> tables;
   look_up(lease, SLUICE_LOOKUP_TABLES, {}, names, [&](Fields row) {
     tables.push_back({row.text(0), row.text(1), row.text(2), row.text(3), row.text(4),
-                      row.truth(5, row.text(0) == lease.session().schema), row.truth(6, false)});
+                      row.truth(5, row.text(0) == lease.session().schema)});
   });
   return tables;
 }

@@ -14,7 +14,6 @@ namespace sluice::catalog {
 struct Table {
   std::string schema, name, kind, rows, description;
   bool reached_by_bare_name = false;
-  bool shows_no_credentials = false;
 };
 
 struct Column {

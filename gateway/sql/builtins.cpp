@@ -30,7 +30,8 @@ FunctionVerdict judge_call(const Syntax& syntax, const Call& call) {
 
   std::array<char, 64> room;
   std::string_view name = call.name;
-  if (dialect.grammar.lexicon.folding == Folding::none && name.size() <= room.size()) {
+  const Folding folding = folding_of(syntax);
+  if ((folding == Folding::none || folding == Folding::bare_names_to_upper) && name.size() <= room.size()) {
     std::transform(name.begin(), name.end(), room.begin(), [](char c) { return to_lower(c); });
     name = {room.data(), name.size()};
   }
@@ -47,6 +48,14 @@ FunctionVerdict judge_call(const Syntax& syntax, const Call& call) {
     }
   }
   return {};
+}
+
+bool shows_settings(const Statement& statement) {
+  return std::any_of(statement.tokens.begin(), statement.tokens.end(), [&](const Token& token) {
+    if (statement.kind == StatementKind::show)
+      return token.is_name() && equal_ignoring_case(token.value, "all");
+    return token.is_name() && lists_word("current_setting pg_settings pg_show_all_settings", token.value);
+  });
 }
 
 bool holds_credentials(const Dialect& dialect, std::string_view schema, std::string_view table) {

@@ -25,6 +25,9 @@ struct FunctionVerdict {
 
 FunctionVerdict judge_call(const Syntax& syntax, const Call& call);
 
+/// Whether it can read any of PostgreSQL's settings, as opposed to the one that SHOW names.
+bool shows_settings(const Statement& statement);
+
 /// Whether the table holds passwords, their hashes, or text in which they appear. An empty `schema` stands
 /// for a bare name, which PostgreSQL looks up in pg_catalog first; for MySQL, give the current database.
 bool holds_credentials(const Dialect& dialect, std::string_view schema, std::string_view table);

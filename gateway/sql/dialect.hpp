@@ -9,6 +9,9 @@ struct Dialect;
 struct Grammar;
 struct Builtins;
 
+/// Which names an engine puts into lower case, or into capitals.
+enum class Folding : std::uint8_t { none, bare_names, all_names, bare_names_to_upper };
+
 /// All that decides how a server reads a statement: its dialect, and what the live connection reports.
 struct Syntax {
   const Dialect* dialect = nullptr;
@@ -21,6 +24,8 @@ struct Syntax {
   /// As the client library gives it: 150004 for PostgreSQL 15.4, 80403 for MySQL 8.4.3, 101106 for MariaDB
   /// 10.11.6. At 0, nothing that depends on the version is taken on trust.
   std::uint32_t server_version = 0;
+  /// It matters only in the standard dialect.
+  Folding folding = Folding::bare_names;
 
   bool operator==(const Syntax&) const = default;
 };

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "sql/dialect.hpp"
 #include "sql/keyword.hpp"
 
 // All that differs between dialects in the lexer and the parser. The parser takes any dialect's syntax where
@@ -14,8 +15,6 @@ namespace sluice::sql {
 
 /// Which comments the server runs as code.
 enum class VersionedComments : std::uint8_t { none, mysql, mariadb };
-
-enum class Folding : std::uint8_t { none, bare_names, all_names };
 
 struct Lexicon {
   Folding folding = Folding::none;
@@ -125,5 +124,10 @@ struct Grammar {
   bool pragmas = false;
   bool grants_show_passwords = false;
 };
+
+inline Folding folding_of(const Syntax& syntax) {
+  const Lexicon& lexicon = syntax.dialect->grammar.lexicon;
+  return lexicon.cautious ? syntax.folding : lexicon.folding;
+}
 
 }  // namespace sluice::sql

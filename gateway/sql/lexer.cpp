@@ -197,9 +197,11 @@ void Scanner::word() {
   if (lexicon_.cautious && peek() == '\'' && token.value.size() <= 2 && token.keyword == Keyword::none) {
     fail("engines read a string with this prefix in different ways");
   }
-  if (lexicon_.folding != Folding::none) {
+  if (const Folding folding = folding_of(statement_.syntax); folding != Folding::none) {
     char* const room = name_room(statement_, begin_);
-    std::transform(token.value.begin(), token.value.end(), room, [](char c) { return to_lower(c); });
+    std::transform(token.value.begin(), token.value.end(), room, [=](char c) {
+      return folding == Folding::bare_names_to_upper ? to_upper(c) : to_lower(c);
+    });
     token.value = {room, token.value.size()};
   }
   if (token.value.size() > lexicon_.longest_name)

@@ -32,7 +32,7 @@ std::uint32_t take_code_point(std::string_view& rest) {
 
 std::string_view unquote(Statement& statement, Span span) {
   const std::string_view quoted = statement.text(span);
-  const bool fold = statement.syntax.dialect->grammar.lexicon.folding == Folding::all_names;
+  const bool fold = folding_of(statement.syntax) == Folding::all_names;
   char* const room = name_room(statement, span.begin);
   char* out = room;
   for (std::size_t i = 1; i + 1 < quoted.size(); ++i) {
