@@ -23,10 +23,25 @@ bool exists(const View& view, std::string_view schema, std::string_view name) {
   return std::ranges::count(*namesakes[0], schema, &catalog::Table::schema) > 0;
 }
 
-bool may_hold_credentials(const View& view, const sql::Statement& statement, const sql::TableRef& table) {
+/// A name with its schema needs no search, so it can be judged even if the catalog spells it otherwise.
+bool is_exposed_as_written(const View& view, const sql::TableRef& table) {
+  return !table.schema.empty() && view.session().has(SLUICE_HAS_SCHEMAS) &&
+         is_exposed(view, {std::string(table.schema), std::string(table.name), {}, {}, {}});
+}
+
+void check_credentials(const View& view, const sql::Statement& statement) {
   const sql::Dialect& dialect = *statement.syntax.dialect;
-  return sql::holds_credentials(dialect, table.schema, table.name) ||
-         (table.schema.empty() && sql::holds_credentials(dialect, view.session().schema, table.name));
+  for (const sql::TableRef& table : statement.tables) {
+    if (sql::holds_credentials(dialect, table.schema, table.name) ||
+        (table.schema.empty() && sql::holds_credentials(dialect, view.session().schema, table.name))) {
+      throw Error(ErrorCode::access_denied, fmt::format("{} can hold credentials, so nobody may read it.",
+                                                        dotted(table.schema, table.name)));
+    }
+  }
+  if (view.session().has(SLUICE_SECRET_SETTINGS) && sql::shows_settings(statement)) {
+    throw Error(ErrorCode::access_denied,
+                "One of this server's settings holds a password. Read the others one at a time, with SHOW.");
+  }
 }
 
 }  // namespace
@@ -82,26 +97,25 @@ void check_tables(const View& view, const sql::Statement& statement) {
   check_credentials(view, statement);
   if (exposes_everything(view.settings)) return;
   if (statement.lists_metadata) {
-    throw Error(ErrorCode::access_denied, fmt::format("{} can hold credentials, so nobody may read it.",
-                                                      dotted(written.schema, written.name)));
+    throw Error(
+        ErrorCode::access_denied,
+        fmt::format(
+            "Source '{}' exposes only some tables, and this statement could report on others. Use the "
+            "tools that list tables and columns.",
+            view.settings.name));
   }
-  if (!restricted) continue;
-  // A name with its schema needs no search, so it can be judged even if the catalog spells it otherwise.
-  const bool is_complete = !written.schema.empty() && view.session().has(SLUICE_HAS_SCHEMAS);
-  if (tables[i]
-          ? is_exposed(view, *tables[i])
-          : is_complete &&
-                is_exposed(view, {std::string(written.schema), std::string(written.name), {}, {}, {}})) {
-    continue;
+
+  const auto tables = resolve_tables(view, statement);
+  for (std::size_t i = 0; i < tables.size(); ++i) {
+    const sql::TableRef& written = statement.tables[i];
+    if (tables[i] ? is_exposed(view, *tables[i]) : is_exposed_as_written(view, written)) continue;
+    // Close names are looked for only once the refusal is final.
+    const std::string close =
+        view.age == catalog::fresh ? close_tables(view.session(), written.name, exposed_tables(view)) : "";
+    throw Error(ErrorCode::access_denied,
+                fmt::format("Source '{}' exposes no table {}.{}", view.settings.name,
+                            dotted(written.schema, written.name), close));
   }
-  // Close names are looked for only once the refusal is final.
-  throw Error(ErrorCode::access_denied,
-              fmt::format("Source '{}' exposes no table {}.{}", view.settings.name,
-                          dotted(written.schema, written.name),
-                          view.age == catalog::fresh
-                              ? close_tables(view.session(), written.name, exposed_tables(view))
-                              : ""));
-}
 }
 
 }  // namespace sluice::access

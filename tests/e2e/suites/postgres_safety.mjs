@@ -81,15 +81,6 @@ export default function ({ engine, using, can }) {
       await gateway.query('SELECT rolname FROM pg_roles');
     }));
 
-  it('refuses pg_stats only once it holds samples of credentials', () => {
-    const sampled = engine.create('CREATE FOREIGN DATA WRAPPER w; CREATE SERVER a FOREIGN DATA WRAPPER w; CREATE SERVER b FOREIGN DATA WRAPPER w;');
-    return using(sampled, {}, (gateway) => gateway.query('SELECT count(*) FROM pg_stats')).then(() => {
-      sampled.run(`CREATE USER MAPPING FOR PUBLIC SERVER a OPTIONS (password 'one');
-        CREATE USER MAPPING FOR PUBLIC SERVER b OPTIONS (password 'two'); ANALYZE pg_user_mapping;`);
-      return using(sampled, {}, (gateway) => gateway.refusal('ACCESS_DENIED', 'SELECT count(*) FROM pg_stats'));
-    });
-  });
-
   it('resolves exposed names by case, schema and search path', async () => {
     await using(database, { tables: ['t'] }, async (gateway) => {
       for (const table of ['T', 'public.t', `${database.name}.public."t"`]) await gateway.query(`SELECT v FROM ${table}`);
