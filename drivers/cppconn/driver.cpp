@@ -68,7 +68,9 @@ class Connection {
       if (error.kind == SLUICE_ERROR_BROKEN) throw;
     }
     // The connector's count of warnings dates from before the first row, so they are always asked for.
-    if (std::exchange(may_have_warnings_, false)) read_warnings();
+    if (std::exchange(may_have_warnings_, false)) {
+      notices_ = mysql::warnings([this](const std::string& sql) { return link_->ask(sql); });
+    }
   }
 
   std::string_view notices() noexcept { return notices_; }
@@ -133,20 +135,6 @@ class Connection {
     for (unsigned number = 1; number <= count; ++number) columns_.emplace_back(*rows_->getMetaData(), number);
     row_.resize(count);
     return count;
-  }
-
-  void read_warnings() {
-    constexpr std::size_t most = 10;
-    try {
-      const std::vector<Row> warnings = link_->ask("SHOW WARNINGS LIMIT " + std::to_string(most + 1));
-      for (const Row& row : std::span(warnings).first(std::min(most, warnings.size()))) {
-        if (row[0] != "Error") notices_ += row[0] + ' ' + row[1] + ": " + row[2] + '\n';
-      }
-      if (warnings.size() > most) notices_ += "Further warnings are left out.\n";
-    } catch (const sdk::Failure& error) {
-      if (error.kind == SLUICE_ERROR_BROKEN) throw;
-      notices_ = "The statement's warnings could not be read.\n";  // A late cancel has hit this one.
-    }
   }
 
   /// Moves to the next row. `rows_` is null once the result has ended, well or badly.

@@ -44,10 +44,15 @@ const Builtins& postgres_builtins();
 const Builtins& mysql_builtins();
 const Builtins& mariadb_builtins();
 const Builtins& sqlite_builtins();
+const Builtins& duckdb_builtins();
 const Builtins& standard_builtins();
 
 /// Whether SQLite takes this name in FROM for a function. Any other is a table, even with arguments.
 bool is_sqlite_table_function(std::string_view name, bool has_arguments);
+
+/// Whether a table function of DuckDB's makes its rows from its arguments alone, and so reads no table or
+/// file.
+bool is_duckdb_generator(std::string_view name);
 
 constexpr bool lists_word(std::string_view list, std::string_view word) {
   if (word.empty() || word.find(' ') != std::string_view::npos) return false;

@@ -137,6 +137,36 @@ constexpr Grammar sqlite_grammar = [] {
   return g;
 }();
 
+constexpr Grammar duckdb_grammar = [] {
+  Grammar g;
+  g.lexicon = {.folding = Folding::all_names,
+               .nested_comments = true,
+               .return_ends_comment = true,
+               .dollar_quotes = true,
+               .escape_strings = true,
+               .custom_operators = true,
+               .unicode_spaces = true};
+  g.reserved =
+      always_reserved + join_words +
+      "analyse analyze anti any array asc asof asymmetric both cast desc describe do end false fetch for "
+      "ilike isnull lambda lateral leading like notnull offset only overlaps pivot pivot_longer "
+      "pivot_wider placing positional qualify returning semi show similar some summarize symmetric "
+      "tablesample trailing true unpivot variadic verbose window with";
+  g.not_table_alias = g.not_column_alias = g.reserved;
+  g.callable = KeywordSet("cast left right");
+  g.constants = always_constant;
+  g.infix = KeywordSet("glob ilike isnull like notnull overlaps similar");
+  g.query_starts = KeywordSet("desc describe from pivot pivot_longer pivot_wider show summarize unpivot");
+  g.join_kinds = KeywordSet("anti asof positional semi");
+  g.forms[0].words = KeywordSet("cast coalesce columns extract grouping position trim try_cast");
+  g.grouping_sets_since = 0;
+  g.recursive_cte_reach = CteReach::earlier_and_itself;
+  g.recursion_needs_union = g.typed_literals = g.interval_operands = g.string_aliases = true;
+  g.method_calls = g.nested_values = g.star_operands = g.shorthands = g.samples = g.pivots = g.file_tables =
+      true;
+  return g;
+}();
+
 constexpr Grammar standard_grammar = [] {
   Grammar g;
   g.lexicon = {.folding = Folding::bare_names, .cautious = true};
@@ -146,29 +176,31 @@ constexpr Grammar standard_grammar = [] {
       "alter any asc backup begin between both call checkpoint commit declare delete desc drop end "
       "exec execute exists fetch for grant insert kill lateral leading like merge offset reconfigure "
       "returning revert revoke rollback set setuser shutdown some tablesample trailing truncate "
-      "update use values with";
+      "update use values with bulk dbcc deny if print raiserror readtext restore save updatetext waitfor "
+      "while writetext";
   g.not_table_alias = g.not_column_alias = g.reserved;
-  g.callable = KeywordSet("left right truncate");
+  g.callable = KeywordSet("if left right truncate");
   g.constants = always_constant + "current_user localtime localtimestamp session_user system_user";
   g.infix = KeywordSet("ilike like overlaps similar");
   g.forms[0].words = KeywordSet(
       "cast coalesce current_time current_timestamp extract grouping localtime localtimestamp nullif "
-      "position row trim");
+      "position row trim try_cast");
   g.recursive_cte_reach = CteReach::earlier_and_itself;
   g.grouping_sets_since = 0;
-  g.interval_operands = true;
+  g.interval_operands = g.pivots = g.vendor_clauses = true;
   return g;
 }();
 
 }  // namespace
 
 const Dialect* find_dialect(std::string_view name) {
-  static const std::array<Dialect, 5> dialects{{
+  static const std::array<Dialect, 6> dialects{{
       // The name; catalog_lists_builtins, numbered_parameters, default_backslash_escapes; default_version.
       {"postgres", true, true, false, 180000, postgres_grammar, postgres_builtins()},
       {"mysql", false, false, true, 80400, mysql_grammar, mysql_builtins()},
       {"mariadb", false, false, true, 101100, mariadb_grammar, mariadb_builtins()},
       {"sqlite", false, false, false, 3040000, sqlite_grammar, sqlite_builtins()},
+      {"duckdb", true, false, false, 0, duckdb_grammar, duckdb_builtins()},
       {"standard", false, false, false, 0, standard_grammar, standard_builtins()},
   }};
   for (const Dialect& dialect : dialects) {

@@ -19,7 +19,7 @@ struct Syntax {
   bool backslash_escapes = false;
   /// Double quotes enclose a name, not a string: MySQL's ANSI_QUOTES. It changes nothing in other dialects.
   bool ansi_quotes = false;
-  /// Square brackets enclose a name: MariaDB's MSSQL mode. It changes nothing in other dialects.
+  /// Square brackets enclose a name: MariaDB's MSSQL mode, or an engine of the standard dialect that says so.
   bool bracket_quotes = false;
   /// As the client library gives it: 150004 for PostgreSQL 15.4, 80403 for MySQL 8.4.3, 101106 for MariaDB
   /// 10.11.6. At 0, nothing that depends on the version is taken on trust.
@@ -48,7 +48,7 @@ struct Dialect {
   }
 };
 
-/// The dialect named postgres, mysql, mariadb, sqlite or standard, in any letter case; else null.
+/// The dialect named postgres, mysql, mariadb, sqlite, duckdb or standard, in any letter case; else null.
 const Dialect* find_dialect(std::string_view name);
 
 }  // namespace sluice::sql

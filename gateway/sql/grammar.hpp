@@ -37,6 +37,8 @@ struct Lexicon {
   bool variables = false;
   bool named_parameters = false;  ///< `?7`, `:name`, `@name` and `$name`.
   bool custom_operators = false;
+  bool unicode_spaces =
+      false;  ///< The server turns them into plain ones, where it guesses that no quote is open.
   /// The engine is unknown, so text that engines split in different ways is refused.
   bool cautious = false;
 };
@@ -87,6 +89,8 @@ struct Grammar {
   KeywordSet constants;         ///< Values, such as NULL and CURRENT_DATE.
   KeywordSet infix;             ///< Words that join two operands.
   KeywordSet select_options;
+  KeywordSet query_starts;  ///< Words that start a query, besides SELECT, TABLE, VALUES and WITH.
+  KeywordSet join_kinds;    ///< Words before JOIN, besides the standard's.
   /// Words that are syntax before `(`, so that no function is looked up.
   std::array<FormsSince, 3> forms{};
   /// Words that name a built-in only if `(` follows at once.
@@ -101,12 +105,21 @@ struct Grammar {
   CteReach recursive_cte_reach = CteReach::all;
   NestedWith nested_with = NestedWith::hides_nothing;
   bool cte_names_ignore_case = false;
-  bool ctes_are_macros = false;  ///< A CTE's body is resolved where the CTE is used.
+  bool recursion_needs_union = false;  ///< A CTE can name itself only after the last UNION of its body.
+  bool ctes_are_macros = false;        ///< A CTE's body is resolved where the CTE is used.
 
   bool field_calls = false;        ///< `x.f` may mean `f(x)`.
   bool typed_literals = false;     ///< Any type's name may stand before a string.
   bool interval_operands = false;  ///< INTERVAL takes any expression.
   bool empty_select_list = false;
+  bool method_calls = false;   ///< `x.f(y)` may mean `f(x, y)`.
+  bool nested_values = false;  ///< `[1]`, `{a: 1}`, `x IN list`, lambdas and STRUCT(a INT).
+  bool star_operands = false;  ///< `*` is an operand, and may have EXCLUDE, REPLACE and RENAME.
+  bool shorthands = false;   ///< `alias: x`, BY ALL, BY NAME, LIMIT 5% and a comma after a list's last item.
+  bool samples = false;      ///< USING SAMPLE 5, and TABLESAMPLE of that form.
+  bool pivots = false;       ///< PIVOT (...) and UNPIVOT (...) after a table.
+  bool file_tables = false;  ///< A string may name a table or a file, and a table function may read either.
+  bool vendor_clauses = false;  ///< TOP, APPLY, MINUS, `(+)`, WITH (NOLOCK) and WITH UR.
 
   bool set_operators_are_equal = false;  ///< INTERSECT binds no more tightly than UNION.
   bool string_aliases = false;

@@ -38,7 +38,7 @@ bool is_hex_digit(char c) {
 }
 
 /// Whether the parenthesis at `open`, whose content is already paired, holds a query.
-bool holds_query(const std::vector<Token>& tokens, Index open) {
+bool holds_query(const Grammar& grammar, const std::vector<Token>& tokens, Index open) {
   static constexpr KeywordSet after_query("except fetch for intersect limit offset order union");
   const Token& first = tokens[open + 1];
   if (first.opens_query) {
@@ -48,7 +48,8 @@ bool holds_query(const std::vector<Token>& tokens, Index open) {
   if (first.keyword == "values"_kw) {
     return tokens[open + 2].kind == TokenKind::open || tokens[open + 2].keyword == "row"_kw;
   }
-  return first.keyword == "select"_kw || first.keyword == "with"_kw || first.keyword == "table"_kw;
+  return first.keyword == "select"_kw || first.keyword == "with"_kw || first.keyword == "table"_kw ||
+         grammar.query_starts.has(first.keyword);
 }
 
 /// While a parenthesis is open, its `partner` links it to the one around it.
@@ -60,7 +61,7 @@ void pair_parentheses(Statement& statement) {
       tokens[i].partner = std::exchange(open, i);
     } else if (tokens[i].kind == TokenKind::close) {
       if (open == no_index) refuse_text(statement, tokens[i].span, "this ) closes nothing");
-      tokens[open].opens_query = holds_query(tokens, open);
+      tokens[open].opens_query = holds_query(statement.syntax.dialect->grammar, tokens, open);
       open = std::exchange(tokens[open].partner, i);
     }
   }
@@ -84,6 +85,23 @@ void check_characters(const Statement& statement) {
       if (length == 0) refuse_text(statement, {at, at}, "it is not valid UTF-8");
       at += static_cast<std::uint32_t>(length - 1);
     }
+  }
+}
+
+/// DuckDB would split a word at one of these, and may change a quoted name or a dollar quote's tag.
+void refuse_unicode_spaces(const Statement& statement) {
+  constexpr std::string_view spaces =
+      "\u00a0 \u2000 \u2001 \u2002 \u2003 \u2004 \u2005 \u2006 \u2007 \u2008 \u2009 "
+      "\u200a \u200b \u202f \u205f \u2060 \u3000 \ufeff";
+  for (const Token& token : statement.tokens) {
+    const std::string_view text = statement.text(token.span);
+    if (token.kind == TokenKind::string && text[0] != '$') continue;
+    if (std::none_of(text.begin(), text.end(), [](char c) { return (c & 0x80) != 0; })) continue;
+    for_each_word(spaces, [&](std::string_view space) {
+      if (text.find(space) != std::string_view::npos) {
+        refuse_text(statement, token.span, "it holds a no-break or other Unicode space; write a plain one");
+      }
+    });
   }
 }
 
@@ -117,6 +135,7 @@ void tokenize(Statement& statement, std::string_view sql, bool question_marks_ar
     Scanner(statement, statement.span, tokens, false).run();
   }
   check_characters(statement);
+  if (statement.syntax.dialect->grammar.lexicon.unicode_spaces) refuse_unicode_spaces(statement);
   pair_parentheses(statement);
   tokens.push_back({.span = {size, size}, .value = {}});
 }
@@ -158,10 +177,11 @@ void Scanner::token() {
     case '`':
       return lexicon_.backtick_names ? quoted_name() : symbol();
     case '[':
-      if (lexicon_.bracket_names || (lexicon_.double_quoted_strings && syntax.bracket_quotes)) {
+      if (lexicon_.bracket_names ||
+          ((lexicon_.double_quoted_strings || lexicon_.cautious) && syntax.bracket_quotes)) {
         return quoted_name();
       }
-      if (lexicon_.cautious) fail("engines read square brackets in different ways");
+      if (lexicon_.cautious) return doubtful_name();
       [[fallthrough]];
     case ']':
       ++at_;

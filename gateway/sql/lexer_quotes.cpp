@@ -91,6 +91,13 @@ void Scanner::string_body(bool backslashes, bool doubling) {
   do {
     skip_quoted(backslashes, doubling);
   } while (lexicon_.escape_strings && string_goes_on());
+  // If no quote follows, an engine with backslash escapes finds the string never closed.
+  const std::size_t escape = lexicon_.cautious && !backslashes
+                                 ? text_.substr(begin_, at_ - begin_).find("\\'")
+                                 : std::string_view::npos;
+  if (escape != std::string_view::npos && text_.find('\'', begin_ + escape + 2) != std::string_view::npos) {
+    fail("engines disagree on whether a backslash escapes a quote; pass this string as a parameter");
+  }
 }
 
 /// In PostgreSQL a quote after a line break continues the string, under the rules of its first part.
@@ -113,6 +120,19 @@ bool Scanner::string_goes_on() {
 void Scanner::quoted_name() {
   skip_quoted(false, peek() != '[' || !lexicon_.bracket_names);
   add(TokenKind::quoted_name).value = utf8::prefix(unquote(statement_, {begin_, at_}), lexicon_.longest_name);
+}
+
+/// In square brackets. Some engines take what stands there for code, so it must do nothing as code.
+void Scanner::doubtful_name() {
+  quoted_name();
+  const std::string name = to_lower(tokens_.back().value);
+  const auto holds = [&name](std::string_view part) { return name.find(part) != std::string::npos; };
+  const bool plain = std::all_of(name.begin(), name.end(), [](char c) {
+    return (continues_name(c) && c != '$') || c == ' ' || c == '-' || c == '.' || c == '%';
+  });
+  if (!plain || holds("--") || holds("nextval") || (holds("next ") && holds(" for "))) {
+    fail("engines read this name in different ways; put it in double quotes");
+  }
 }
 
 /// Takes the UESCAPE clause, if one follows.

@@ -33,6 +33,10 @@ void Parser::call(Mark start, const QualifiedName& function, Spelling spelling) 
   std::uint32_t operands = has_arguments ? arguments(Keyword::none) : 0;
   if (spelling == Spelling::call) operands += call_suffixes(function);
   out_.calls[entry].arguments = operands;
+  if (grammar_.method_calls && !function.schema.empty()) {
+    // What looks like its schema may be its first argument, or the catalog.
+    out_.calls.push_back({{}, function.name, function.span, spelling, operands + 1});
+  }
   finish(NodeKind::call, start, function.last_token, entry);
 }
 
@@ -62,7 +66,7 @@ std::uint32_t Parser::arguments(Keyword form, bool defines_columns) {
     query();
     finish(NodeKind::subquery, start);
     ++operands;
-  } else if (at(TokenKind::star)) {
+  } else if (at(TokenKind::star) && (!grammar_.star_operands || at(TokenKind::close, 1))) {
     advance();
     wants_operand = false;
   } else {
@@ -137,7 +141,7 @@ bool Parser::connective(Keyword function) {
     return false;
   }
   if (accept("as"_kw) || accept("returning"_kw)) {
-    function == "cast"_kw ? cast_target() : type();
+    function == "cast"_kw && !grammar_.nested_values ? cast_target() : type();
     return false;
   }
   if (accept("using"_kw)) {
@@ -180,8 +184,8 @@ std::uint32_t Parser::call_suffixes(const QualifiedName& function) {
     expect_close();
   }
   if (accept("filter"_kw, TokenKind::open)) {
-    if (!at("where"_kw)) expected("WHERE");
-    clause("where"_kw, NodeKind::where);
+    if (!at("where"_kw) && !grammar_.shorthands) expected("WHERE");
+    at("where"_kw) ? clause("where"_kw, NodeKind::where) : expression();
     expect_close();
   }
   if (equal_ignoring_case(function.name, "nth_value")) accept("from"_kw, ends);

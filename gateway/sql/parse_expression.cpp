@@ -25,7 +25,7 @@ Precedence standard_precedence(std::string_view symbol) {
 void Parser::expressions() {
   do {
     expression();
-  } while (accept(TokenKind::comma));
+  } while (another_item());
 }
 
 void Parser::expression(Precedence loosest) {
@@ -62,7 +62,7 @@ Precedence Parser::infix_precedence() const {
     case TokenKind::open_bracket:
       return Precedence::postfix;
     case TokenKind::dot:
-      return grammar_.field_calls ? Precedence::postfix : Precedence::none;
+      return grammar_.field_calls || grammar_.method_calls ? Precedence::postfix : Precedence::none;
     case TokenKind::placeholder:
       // No operand can stand here, so this `?` is the operator.
       return grammar_.lexicon.custom_operators && token.value == "?" ? Precedence::other : Precedence::none;
@@ -109,7 +109,9 @@ Precedence Parser::word_precedence(std::size_t ahead) const {
     return only_if((before("time"_kw) && at("zone"_kw, ahead + 2)) || before("local"_kw),
                    Precedence::time_zone);
   if (word == "operator"_kw) return only_if(before(TokenKind::open), Precedence::other);
-  if (word == "in"_kw) return only_if(grammar_.in_table || before(TokenKind::open), Precedence::pattern);
+  if (word == "in"_kw)
+    return only_if(grammar_.in_table || grammar_.nested_values || before(TokenKind::open),
+                   Precedence::pattern);
   if (word == "similar"_kw) return only_if(before("to"_kw), Precedence::pattern);
   if (word == "sounds"_kw) return only_if(before("like"_kw), Precedence::pattern);
   if (word == "member"_kw) return only_if(before("of"_kw) || before(TokenKind::open), Precedence::pattern);
@@ -202,6 +204,8 @@ void Parser::in_operand() {
     finish(NodeKind::row, start);
   } else if (at(TokenKind::open)) {
     parenthesized();
+  } else if (grammar_.nested_values) {
+    expression(Precedence::other);
   } else {
     const Scoped own_scope(scope_, open_scope());
     const QualifiedName item_name = qualified_name("\"(\" or a table name");
@@ -218,14 +222,16 @@ void Parser::in_operand() {
 
 void Parser::postfix(Mark start) {
   const Index word = advance();
-  if (tokens_[word].kind == TokenKind::dot) return field(start);
+  if (tokens_[word].kind == TokenKind::dot) return grammar_.method_calls ? method(start) : field(start);
   if (tokens_[word].kind == TokenKind::symbol) {
     type();
     finish(NodeKind::cast, start, word);
     return;
   }
   if (!at(TokenKind::colon)) expression();
-  if (accept(TokenKind::colon) && !at(TokenKind::close_bracket)) expression();
+  while (accept(TokenKind::colon)) {
+    if (!at(TokenKind::close_bracket) && !at(TokenKind::colon)) expression();
+  }
   expect(TokenKind::close_bracket, "\"]\"");
   finish(NodeKind::subscript, start, word);
 }

@@ -16,7 +16,7 @@ void Parser::from(bool has_keyword) {
   }
   do {
     joined_tables();
-  } while (accept(TokenKind::comma));
+  } while (another_item());
   finish(NodeKind::from, start);
 }
 
@@ -33,6 +33,7 @@ void Parser::joined_tables() {
           (at("duplicate"_kw, 1) && at("key"_kw, 2))) {
         return;
       }
+      if (grammar_.samples && at("using"_kw) && at("sample"_kw, 1)) return;
       if (!first && awaiting_condition.empty()) return;
       if (!awaiting_condition.empty()) {
         const Index right = awaiting_condition.back();
@@ -57,6 +58,7 @@ void Parser::joined_tables() {
 
   from_item();
   while (true) {
+    if (grammar_.pivots) pivot_clauses();
     const Index word = next_;
     const std::optional<bool> takes_condition = join_words();
     if (!takes_condition) return;
@@ -71,17 +73,21 @@ void Parser::joined_tables() {
 std::optional<bool> Parser::join_words() {
   static constexpr KeywordSet kinds("cross full inner left natural outer right");
   if (grammar_.from_is_one_scope && accept(TokenKind::comma)) return true;
-  if (!at(kinds) && !at("join"_kw) && !at("straight_join"_kw)) return std::nullopt;
-  const bool takes_condition = !at("cross"_kw) && !at("natural"_kw);
-  while (accept(kinds)) continue;
+  if (grammar_.vendor_clauses && accept(kinds, "apply"_kw)) return false;
+  if (!at(kinds) && !at(grammar_.join_kinds) && !at("join"_kw) && !at("straight_join"_kw))
+    return std::nullopt;
+  const bool takes_condition = !at("cross"_kw) && !at("natural"_kw) && !at("positional"_kw);
+  while (accept(kinds) || accept(grammar_.join_kinds)) continue;
   if (!accept("straight_join"_kw)) expect("join"_kw);
   return takes_condition;
 }
 
 void Parser::from_item() {
   const Mark start = mark();
+  if (grammar_.shorthands && peek().is_name() && at(TokenKind::colon, 1)) advance(2);
   const bool lateral = at("lateral"_kw) && at(grammar_.reserved) && accept("lateral"_kw);
-  if (peek().opens_query) return derived_table(start, lateral);
+  if (peek().opens_query || (grammar_.shorthands && at("values"_kw) && at(TokenKind::open, 1)))
+    return derived_table(start, lateral);
   if (at(TokenKind::open) || at(TokenKind::open_brace)) return nested_join(start);
   if (accept("rows"_kw, "from"_kw)) return rows_from(start);
   named_item(start);
@@ -91,11 +97,12 @@ void Parser::derived_table(Mark start, bool lateral) {
   {
     const Index visible = lateral ? partial_scope(scope_, 0, count(out_.items)) : out_.scopes[scope_].parent;
     const Scoped body_scope(scope_, visible);
-    parenthesized_query();
+    at(TokenKind::open) ? parenthesized_query() : values();
   }
   FromItem item{.kind = FromItem::Kind::subquery, .name = {}};
   if (at("for"_kw) && at("system_time"_kw, 1)) system_time();
   alias(item);
+  if (grammar_.samples) table_hints();
   finish_item(NodeKind::derived_table, start, item);
 }
 
@@ -133,7 +140,7 @@ void Parser::named_item(Mark start) {
     return function_item(start, word);
   }
   const Mark name_start = mark();
-  const QualifiedName item_name = qualified_name("a table name");
+  const QualifiedName item_name = table_or_file();
   if (!is_table_function(item_name)) {
     accept(TokenKind::star);
     return table(start, item_name);
@@ -160,6 +167,7 @@ void Parser::table_call(Mark start, const QualifiedName& function) {
       out_.lists_metadata = true;
     }
   }
+  if (grammar_.file_tables && !is_duckdb_generator(function.name)) out_.lists_metadata = true;
   call(start, function, Spelling::table_function);
 }
 
@@ -188,13 +196,14 @@ void Parser::function_item(Mark start, const QualifiedName& function) {
   } else {
     alias(item);
   }
+  if (grammar_.samples) table_hints();
   finish_item(NodeKind::table_function, start, item);
 }
 
 /// A table's name, with PostgreSQL's words for leaving out or taking in its children.
 Parser::QualifiedName Parser::relation_name() {
   const bool parentheses = at(grammar_.reserved) && accept("only"_kw) && accept(TokenKind::open);
-  const QualifiedName table_name = qualified_name("a table name");
+  const QualifiedName table_name = table_or_file();
   if (parentheses) expect_close();
   accept(TokenKind::star);
   return table_name;
@@ -206,6 +215,10 @@ void Parser::table(Mark start, const QualifiedName& table_name) {
   partitions();
   if (at("for"_kw) && at("system_time"_kw, 1)) system_time();
   alias(item);
+  if (grammar_.vendor_clauses && item.renames_columns) {
+    refuse_text(out_, table_name.span,
+                "SQL Server takes the list after this table's alias for locking hints");
+  }
   table_hints();
   finish_item(NodeKind::table, start, item);
 }
@@ -245,7 +258,9 @@ void Parser::table_hints() {
   }
   if (accept("indexed"_kw, "by"_kw)) name("an index");
   accept("not"_kw, "indexed"_kw);
+  if (grammar_.vendor_clauses) lock_hints();
   if (accept("tablesample"_kw)) {
+    if (grammar_.samples) return sample();
     qualified_name("a sampling method");
     arguments(Keyword::none);
     if (accept("repeatable"_kw)) arguments(Keyword::none);
@@ -253,6 +268,7 @@ void Parser::table_hints() {
 }
 
 void Parser::alias(FromItem& item) {
+  if (grammar_.pivots && (at("pivot"_kw) || at("unpivot"_kw)) && at(TokenKind::open, 1)) return;
   if (!accept("as"_kw) && (!at_name() || !at_alias(grammar_.not_table_alias))) return;
   item.name = name("an alias");
   item.aliased = true;

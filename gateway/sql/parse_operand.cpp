@@ -8,7 +8,8 @@ namespace {
 constexpr KeywordSet interval_units(
     "day day_hour day_microsecond day_minute day_second hour hour_microsecond hour_minute hour_second "
     "microsecond minute minute_microsecond minute_second month quarter second second_microsecond week year "
-    "year_month");
+    "year_month centuries century days decade decades hours microseconds millennia millennium millisecond "
+    "milliseconds minutes months quarters seconds weeks years");
 constexpr KeywordSet quantifiers("all any some");
 
 bool introduces_character_set(std::string_view word) {
@@ -22,7 +23,7 @@ bool introduces_character_set(std::string_view word) {
 }  // namespace
 
 bool Parser::at_operand() const {
-  static constexpr KeywordSet openers("array binary case cast collation exists interval match not");
+  static constexpr KeywordSet openers("array binary case cast collation exists interval lambda match not");
   switch (peek().kind) {
     case TokenKind::word:
       return !at(grammar_.reserved) || at(grammar_.constants) || at(openers) ||
@@ -37,12 +38,17 @@ bool Parser::at_operand() const {
     case TokenKind::open:
     case TokenKind::open_brace:
       return true;
+    case TokenKind::open_bracket:
+      return grammar_.nested_values;
+    case TokenKind::star:
+      return grammar_.star_operands;
     default:
       return false;
   }
 }
 
 void Parser::operand() {
+  if (nested_operand()) return;
   const Mark start = mark();
   switch (peek().kind) {
     case TokenKind::string:
@@ -134,6 +140,9 @@ bool Parser::keyword_operand() {
 void Parser::named_operand() {
   const Mark start = mark();
   const QualifiedName operand_name = qualified_name("an expression");
+  // Oracle's mark of an outer join.
+  if (grammar_.vendor_clauses && at(TokenKind::open) && peek(1).is_symbol("+") && at(TokenKind::close, 2))
+    advance(3);
   if (at(TokenKind::open)) return call(start, operand_name, Spelling::call);
 
   ColumnRef column{
@@ -149,6 +158,7 @@ void Parser::named_operand() {
   }
   out_.columns.push_back(column);
   finish(NodeKind::column, start, next_ - 1, count(out_.columns) - 1);
+  if (column.star && grammar_.star_operands) star_options();
 }
 
 void Parser::star() {
@@ -230,6 +240,7 @@ bool Parser::typed_literal() {
 Index Parser::type_end(Index token) const {
   static constexpr KeywordSet varies("bit char character nchar");
   static constexpr KeywordSet zoned("time timestamp");
+  static constexpr KeywordSet composites("map row struct union");
   const auto take = [&](Keyword wanted) {
     if (token_at(token).keyword != wanted) return false;
     ++token;
@@ -240,6 +251,10 @@ Index Parser::type_end(Index token) const {
   while (token_at(token).kind == TokenKind::dot && token_at(token + 1).is_name()) token += 2;
   if (word == "double"_kw) take("precision"_kw);
   if (varies.has(word)) take("varying"_kw);
+  // A type evaluates nothing, whatever its members are.
+  if (grammar_.nested_values && composites.has(word) && token_at(token).kind == TokenKind::open) {
+    token = tokens_[token].partner + 1;
+  }
   token = modifiers_end(token);
   if (word == "interval"_kw) token = interval_fields_end(token);
   if (zoned.has(word) && token_at(token + 1).keyword == "time"_kw &&

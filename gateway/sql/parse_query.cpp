@@ -58,6 +58,7 @@ void Parser::cte(Index owner, CteReach reach) {
   const Index self = count(out_.ctes);
   out_.ctes.push_back({.name = name("a name for the CTE"), .scope = owner});
   if (at(TokenKind::open)) names();
+  if (grammar_.shorthands && accept("using"_kw, "key"_kw)) names();
   expect("as"_kw);
   if (!accept("materialized"_kw)) accept("not"_kw, "materialized"_kw);
   expect(TokenKind::open, "\"(\"");
@@ -105,16 +106,24 @@ void Parser::set_operations(bool only_intersect) {
     only_intersect || grammar_.set_operators_are_equal ? query_term() : set_operations(true);
   };
   operand();
-  while (at("intersect"_kw) || (!only_intersect && (at("union"_kw) || at("except"_kw)))) {
+  while (at("intersect"_kw) || (!only_intersect && (at("union"_kw) || at("except"_kw) || at_minus()))) {
     const Index word = advance();
     accept(all_or_distinct);
+    if (grammar_.shorthands) accept("by"_kw, "name"_kw);
     operand();
     block_scope_ = scope_;
     finish(NodeKind::set_operation, start, word);
   }
 }
 
+bool Parser::at_minus() const {
+  return grammar_.vendor_clauses && at("minus"_kw) && (at("select"_kw, 1) || peek(1).opens_query);
+}
+
 void Parser::query_term() {
+  static constexpr KeywordSet reports("desc describe show summarize");
+  if (at(grammar_.query_starts))
+    return at("from"_kw) ? from_first() : at(reports) ? table_report() : pivot_query();
   if (at("select"_kw)) return select();
   if (at("values"_kw)) return values();
   if (at(TokenKind::open)) {
@@ -139,16 +148,38 @@ void Parser::query_term() {
 void Parser::select() {
   const Scoped own_scope(scope_, open_scope());
   const Mark start = mark();
+  select_list();
+  if (at("from"_kw)) from(true);
+  select_clauses(start);
+}
+
+void Parser::select_list() {
   advance();
   select_options();
-  const bool empty = at(ends_select_list) || at_statement_end() || at(TokenKind::close);
-  if (!empty || !grammar_.empty_select_list) outputs();
+  if (grammar_.vendor_clauses) top();
+  if (!at_list_end() || !grammar_.empty_select_list) outputs();
   if (at("into"_kw)) skip_clause(NodeKind::into);
-  if (at("from"_kw)) from(true);
+}
+
+bool Parser::at_list_end() const {
+  return at(ends_select_list) || (at("qualify"_kw) && at(grammar_.reserved)) || at("using"_kw) ||
+         at_statement_end() || at(TokenKind::close) || at(TokenKind::close_bracket) ||
+         at(TokenKind::close_brace);
+}
+
+/// Takes a comma, and says whether the list goes on.
+bool Parser::another_item() {
+  return accept(TokenKind::comma) && !(grammar_.shorthands && at_list_end());
+}
+
+/// Those after the select list and FROM.
+void Parser::select_clauses(Mark start) {
   clause("where"_kw, NodeKind::where);
   if (at("group"_kw)) group_by();
   clause("having"_kw, NodeKind::having);
   if (at_window_clause()) windows();
+  if (at(grammar_.reserved)) clause("qualify"_kw, NodeKind::having);
+  if (grammar_.samples && accept("using"_kw, "sample"_kw)) sample();
   finish(NodeKind::select, start, start.token, scope_);
   block_scope_ = scope_;
 }
@@ -173,7 +204,8 @@ void Parser::select_options() {
 void Parser::outputs() {
   do {
     const Mark start = mark();
-    if (at(TokenKind::star)) {
+    if (grammar_.shorthands && peek().is_name() && at(TokenKind::colon, 1)) advance(2);
+    if (at(TokenKind::star) && !grammar_.star_operands) {
       star();
     } else {
       expression();
@@ -184,12 +216,12 @@ void Parser::outputs() {
       finish(NodeKind::name, alias_start);
     }
     finish(NodeKind::output, start);
-  } while (accept(TokenKind::comma));
+  } while (another_item());
 }
 
 bool Parser::at_alias(const KeywordSet& excluded) const {
   if (at(TokenKind::string)) return grammar_.string_aliases;
-  return peek().is_name() && !at(excluded) && !at_window_clause();
+  return peek().is_name() && !at(excluded) && !at_window_clause() && !at_minus();
 }
 
 bool Parser::at_window_clause() const {
@@ -206,7 +238,7 @@ void Parser::values() {
     if (!at(TokenKind::close)) expressions();
     expect(TokenKind::close, "\",\" or \")\"");
     finish(NodeKind::row, row_start);
-  } while (accept(TokenKind::comma));
+  } while (another_item());
   finish(NodeKind::values, start);
   block_scope_ = scope_;
 }
@@ -224,6 +256,7 @@ void Parser::group_by() {
   expect("by"_kw);
   accept(all_or_distinct);
   do {
+    if (grammar_.shorthands && at_list_end()) break;
     grouping_element();
     if (!accept("asc"_kw)) accept("desc"_kw);
   } while (accept(TokenKind::comma));
@@ -299,7 +332,7 @@ std::uint32_t Parser::order_by() {
   std::uint32_t keys = 0;
   do {
     const Mark key = mark();
-    expression();
+    if (!grammar_.shorthands || !accept("all"_kw)) expression();
     Index direction = next_;
     if (accept("using"_kw)) {
       operator_name(2);
@@ -325,6 +358,8 @@ void Parser::query_tail() {
       skip_clause(NodeKind::into);
     } else if (accept("procedure"_kw, "analyse"_kw)) {
       advance(modifiers_end(next_) - next_);
+    } else if (grammar_.vendor_clauses && at("with"_kw) && peek(1).value == "ur") {
+      advance(2);
     } else if (!accept("for"_kw, "read"_kw, "only"_kw) && !row_limit()) {
       return;
     }
@@ -361,6 +396,12 @@ bool Parser::row_limit() {
 }
 
 void Parser::row_count() {
+  if (grammar_.shorthands && at(TokenKind::number) &&
+      (at("percent"_kw, 1) || (peek(1).is_symbol("%") && !at(TokenKind::number, 2)))) {
+    leaf(NodeKind::literal);
+    advance();
+    return;
+  }
   expression();
   if (out_.tree.nodes.back().kind == NodeKind::placeholder) out_.placeholders.back().counts_rows = true;
 }

@@ -28,12 +28,19 @@ StatementKind Parser::show() {
   } else {
     out_.lists_metadata = grammar_.describes_tables && !lists_word(settings, to_lower(peek().value));
   }
+  // SQL Server takes SHOW for a procedure, fails to find it, and runs whatever follows.
+  const auto starts_statement = [this] {
+    return grammar_.lexicon.cautious && at(grammar_.reserved) && !at(from_or_in) && !at("like"_kw) &&
+           !at("all"_kw);
+  };
+
   while (!at_statement_end() && !at("where"_kw)) {
     const bool counts = equal_ignoring_case(peek().value, "count") && at(TokenKind::star, 2);
     if (at(TokenKind::open, 1) && (counts || (at(grammar_.constants) && at(TokenKind::close, 2)))) {
       advance(counts ? 3 : 2);
       expect_close();
-    } else if (at(TokenKind::open) || at("select"_kw) || at("into"_kw) || peek().is_symbol(":=")) {
+    } else if (starts_statement() || at(TokenKind::open) || at("select"_kw) || at("into"_kw) ||
+               peek().is_symbol(":=")) {
       expected("the rest of the SHOW statement");
     } else if (at(TokenKind::placeholder)) {
       add_placeholder();

@@ -107,7 +107,8 @@ void Parser::finish_first_statement() {
 }
 
 StatementKind Parser::statement() {
-  if (at(query_words) || at(row_write_words) || at(TokenKind::open)) return query_or_write();
+  if (at(query_words) || at(grammar_.query_starts) || at(row_write_words) || at(TokenKind::open))
+    return query_or_write();
   static constexpr KeywordSet analyzed_tables("local no_write_to_binlog table tables");
   const bool analyzes_statement = grammar_.analyze_explains && at("analyze"_kw) && !at(analyzed_tables, 1);
   if (at(explain_words) || analyzes_statement) return explain();

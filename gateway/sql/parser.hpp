@@ -92,9 +92,14 @@ class Parser {
   void cte(Index owner, CteReach reach);
   void set_operations(bool only_intersect);
   void query_term();
+  bool at_minus() const;
   void select();
+  void select_clauses(Mark start);
   void select_options();
+  void select_list();
   void outputs();
+  bool at_list_end() const;
+  bool another_item();
   void values();
   void group_by();
   void grouping_element();
@@ -130,6 +135,24 @@ class Parser {
   void finish_item(NodeKind kind, Mark start, FromItem item);
   QualifiedName relation_name();
   void plain_table(Mark start, const QualifiedName& table_name);
+
+  // parse_analytic.cpp
+  void from_first();
+  void table_report();
+  void pivot_query();
+  void pivot_clauses();
+  void pivot_columns();
+  void sample();
+  void top();
+  void lock_hints();
+  QualifiedName table_or_file();
+
+  // parse_nested.cpp
+  bool nested_operand();
+  void list();
+  void entries(Mark start);
+  void star_options();
+  void method(Mark start);
 
   // parse_write.cpp
   void write(StatementKind kind);

@@ -114,6 +114,18 @@ bool ctes_can_be_captured(const Statement& statement) {
   });
 }
 
+/// Whether `node` lies in the CTE's own body, but not in the last operand of a UNION that makes it recursive.
+bool precedes_recursion(const Statement& statement, const Cte& cte, Index node) {
+  const Tree& tree = statement.tree;
+  if (node > cte.node) return false;
+  const Index body = tree.child(cte.node, NodeKind::query);
+  const Index both = body == no_index ? no_index : tree.child(body, NodeKind::set_operation);
+  if (both == no_index) return true;
+  const Token* word = &statement.tokens[tree[both].token];
+  const bool by_name = word[1].keyword == "by"_kw || word[2].keyword == "by"_kw;
+  return word->keyword != "union"_kw || by_name || node <= tree[both].first_child || node > both;
+}
+
 void resolve_ctes(Statement& statement) {
   const Grammar& grammar = statement.syntax.dialect->grammar;
   const NameIndex ctes(statement.scopes, statement.ctes, grammar.cte_names_ignore_case);
@@ -133,8 +145,10 @@ void resolve_ctes(Statement& statement) {
     if (!table.schema.empty() || (table.written && !grammar.multi_table_writes)) continue;
     if (grammar.nested_with == NestedWith::hides_from_bodies)
       refuse_circle(statement, ctes, table, item.scope);
-    const Index cte = ctes.find(
-        table.name, item.scope, [](Index, const Scope&) { return true; }, hides_outer_ctes);
+    const auto visible = [&](Index cte, const Scope&) {
+      return !grammar.recursion_needs_union || !precedes_recursion(statement, statement.ctes[cte], item.node);
+    };
+    const Index cte = ctes.find(table.name, item.scope, visible, hides_outer_ctes);
     if (cte == no_index) continue;
     new_position[item.target] = no_index;
     if (grammar.ctes_are_macros && lies_in(statement.scopes, item.scope, Scope::Kind::cte_body))

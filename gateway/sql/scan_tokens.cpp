@@ -27,7 +27,7 @@ class TokenScan {
     const std::size_t word = leading_word(start);
     const bool describes_table = grammar_.describes_tables && explain_words.has(keyword(start)) &&
                                  (!grammar_.reserved.has(keyword(word)) || keyword(word) == "for"_kw);
-    if (query_words.has(keyword(word))) {
+    if (query_words.has(keyword(word)) || grammar_.query_starts.has(keyword(word))) {
       nested_writes(word, end);
     } else if (!describes_table && !reports(word)) {
       const bool writes = row_write_words.has(keyword(word)) || other_write_words.has(keyword(word));
@@ -54,6 +54,7 @@ class TokenScan {
   /// The word that says what runs: the first after any parentheses, and after EXPLAIN and its options.
   std::size_t leading_word(std::size_t i) const {
     static constexpr KeywordSet options("analyse analyze extended partitions plan query verbose");
+    if (grammar_.query_starts.has(keyword(i))) return i;
     if (explain_words.has(keyword(i)) ||
         (grammar_.analyze_explains && keyword(i) == "analyze"_kw && keyword(i + 1) != "table"_kw)) {
       ++i;
@@ -116,6 +117,10 @@ class TokenScan {
         const bool is_alias = keyword(i - 1) == "as"_kw && keyword(i - 2) != "as"_kw;
         if (keyword(i) != Keyword::none && !is_alias) {
           clause(i, !for_is_length.empty() && for_is_length.back());
+        }
+        if (grammar_.lexicon.cautious && is(i - 1, TokenKind::dot) &&
+            equal_ignoring_case(at(i).value, "nextval")) {
+          refuse(statement_, at(i).span, Refusal::next_value);
         }
         function(i);
       } else if (grammar_.lexicon.variables && at(i).is_symbol(":=")) {

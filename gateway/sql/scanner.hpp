@@ -64,6 +64,7 @@ class Scanner {
   bool string_goes_on();
   void skip_quoted(bool backslashes, bool doubling);
   void quoted_name();
+  void doubtful_name();
   void unicode_name();
   char unicode_escape_character();
   void dollar_quote(std::string_view tag);

@@ -28,8 +28,8 @@ enum class StatementKind : std::uint8_t {
 };
 
 /// A real table or view; a name that the engine takes for a CTE is not one. In this and the structs below,
-/// names are unquoted and folded as the engine folds them (SQLite: all to lower case; MySQL: not at all), and
-/// a part that was not written is empty.
+/// names are unquoted and folded as the engine folds them (SQLite and DuckDB: all to lower case; MySQL: not
+/// at all), and a part that was not written is empty.
 struct TableRef {
   std::string_view catalog, schema, name;
   Span span;
@@ -121,7 +121,7 @@ struct Statement {
   /// The outermost query has ORDER BY.
   bool ordered = false;
   /// It reports on tables without naming one, as SHOW TABLES and pragma_table_list do. A report of settings,
-  /// such as SHOW VARIABLES, does not.
+  /// such as SHOW VARIABLES, does not. On DuckDB, so does a table function that may read a table or a file.
   bool lists_metadata = false;
 
   std::string_view source;  ///< All that was given to `parse`.

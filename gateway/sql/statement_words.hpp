@@ -13,7 +13,8 @@ inline constexpr KeywordSet other_write_words(
 inline constexpr KeywordSet command_words(
     "abort analyse analyze attach backup begin binlog cache call change check checkpoint checksum clone "
     "close "
-    "cluster commit copy deallocate declare detach discard do end exec execute fetch flush get handler help "
+    "cluster commit copy deallocate declare detach discard do end exec execute export fetch flush force get "
+    "handler help "
     "install kill listen load lock move notify optimize prepare purge reindex release repair reset resignal "
     "restart rollback savepoint set shutdown signal start stop uninstall unlisten unlock use vacuum xa");
 

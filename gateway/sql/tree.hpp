@@ -43,7 +43,7 @@ enum class NodeKind : std::uint8_t {
   on,
   where,
   group_by,
-  having,
+  having,  ///< Also QUALIFY.
   window,  ///< partition_by? order_by? and the expressions of its frame.
   partition_by,
   order_by,  ///< sort_key+

@@ -22,6 +22,7 @@ void for_each_case(
       {"mysql-8.4", {mysql}},
       {"mariadb", {mariadb}},
       {"sqlite", {sqlite}},
+      {"duckdb", {duckdb}},
   };
   std::ifstream file(SLUICE_SQL_CASES);
   int count = 0;

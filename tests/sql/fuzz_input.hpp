@@ -12,7 +12,7 @@ namespace sluice::sql {
 /// The first byte chooses the dialect and its settings; the rest is the SQL.
 struct FuzzInput {
   FuzzInput(const std::uint8_t* data, std::size_t size) {
-    constexpr std::array dialects{"postgres", "mysql", "mariadb", "sqlite", "standard"};
+    constexpr std::array dialects{"postgres", "mysql", "mariadb", "sqlite", "standard", "duckdb"};
     // So that a seed can start with the digit of its dialect.
     const unsigned choice = size == 0 ? 0 : static_cast<std::uint8_t>(data[0] - '0');
     const unsigned settings = choice / dialects.size();

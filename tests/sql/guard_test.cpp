@@ -113,8 +113,69 @@ TEST(Guard, TheStandardDialectRefusesWhatEnginesReadDifferently) {
       "passes", standard,
       {"SELECT \"a\", DATE '2024-01-01' + INTERVAL '1' DAY FROM s.t WHERE b = ? FETCH FIRST 1 ROWS ONLY"});
   expect_all("[SQL_BLOCKED]", standard,
-             {"SELECT 1 SHUTDOWN", "SELECT 1 DELETE FROM t", "SELECT $$'$$", "SELECT a [b]", "SELECT q'[']'",
-              "SELECT 1 /*! , 2 */", "SELECT `a`"});
+             {"SELECT 1 SHUTDOWN", "SELECT 1 DELETE FROM t", "SELECT $$'$$", "SELECT a ['] --']",
+              "SELECT q'[']'", "SELECT 1 /*! , 2 */", "SELECT `a`"});
+}
+
+TEST(Guard, TheStandardDialectTakesTheCommonSqlOfSqlServerOracleAndDb2) {
+  for (const char* sql :
+       {"SELECT TOP 5 * FROM [Order Details] AS [d] WITH (NOLOCK) WHERE [d].[Unit Price] > 1",
+        "SELECT DISTINCT TOP (?) PERCENT WITH TIES a, top FROM db.dbo.t ORDER BY a",
+        "SELECT ISNULL(a, 0), LEN(b), DATEADD(day, 1, GETDATE()), CONVERT(varchar(10), c, 120), TRY_CAST(a "
+        "AS int) FROM t",
+        "SELECT * FROM t CROSS APPLY STRING_SPLIT(t.a, ',') s OUTER APPLY (SELECT TOP 1 b FROM u) x",
+        "SELECT * FROM (SELECT a, b FROM t) s PIVOT (SUM(a) FOR b IN ([1], [2])) AS p",
+        "SELECT NVL(a, 0), TO_CHAR(SYSDATE, 'YYYY') FROM t, u WHERE t.a = u.a(+) MINUS SELECT 1, 'a' FROM "
+        "dual",
+        "SELECT a FROM t WHERE b LIKE 'x\\_' ESCAPE '\\' FETCH FIRST 1 ROW ONLY WITH UR"}) {
+    ASSERT_EQ(outcome(sql, standard), "passes") << sql;
+    const Statement statement = parse(sql, standard);
+    for (const Call& call : statement.calls)
+      EXPECT_EQ(judge_call(standard, call).kind, Verdict::harmless) << call.name;
+  }
+  Syntax brackets = standard;
+  brackets.bracket_quotes = true;
+  EXPECT_EQ(table_names(parse("SELECT [Price (USD)] FROM [a]]'b]", brackets)), std::set<std::string>{"a]'b"});
+}
+
+TEST(Guard, TheStandardDialectRefusesAStatementThatFollowsWithoutASemicolon) {
+  for (const std::string first :
+       {"SELECT 1", "SELECT a FROM t", "SELECT TOP 1 a b FROM t u", "SHOW x", "(SELECT 1)"}) {
+    for (const char* second : {"DELETE t",
+                               "UPDATE t SET a = 1",
+                               "INSERT t VALUES (1)",
+                               "DROP TABLE t",
+                               "EXEC p",
+                               "EXEC ('x')",
+                               "SELECT 2",
+                               "WAITFOR DELAY '1:00'",
+                               "DBCC FREEPROCCACHE",
+                               "RAISERROR (a, b, c)",
+                               "PRINT (a)",
+                               "DENY ALL TO u",
+                               "CHECKPOINT",
+                               "RECONFIGURE",
+                               "KILL 5",
+                               "USE d",
+                               "SET NOCOUNT ON",
+                               "TRUNCATE TABLE t",
+                               "COMMIT",
+                               "DISABLE TRIGGER a ON t",
+                               "BEGIN TRAN",
+                               "IF (a) SHUTDOWN",
+                               "RESTORE DATABASE d"}) {
+      EXPECT_NE(outcome(first + ' ' + second, standard), "passes") << first << ' ' << second;
+    }
+  }
+}
+
+TEST(Guard, TheStandardDialectRefusesVendorsLocksAndSequences) {
+  expect_all("[SQL_BLOCKED]", standard,
+             {"SELECT a FROM t WITH (TABLOCKX)", "SELECT a FROM t WITH (NOLOCK, UPDLOCK)",
+              "SELECT a FROM t u (XLOCK)", "SELECT a FROM t WITH RR USE AND KEEP EXCLUSIVE LOCKS",
+              "SELECT s.NEXTVAL FROM dual", "SELECT a[s.nextval] FROM t", "SELECT ARRAY[NEXT VALUE FOR s]",
+              "SELECT a[f(1)] FROM t", "SELECT top(1) FROM t", "SELECT 1 // '\n; DROP TABLE t --'",
+              "SELECT 'a\\', '; DROP TABLE t --'"});
 }
 
 TEST(Builtins, AMysqlNameIsHarmlessOnlyIfItReachesTheBuiltIn) {

@@ -21,6 +21,7 @@ inline const Syntax postgres = syntax_of("postgres");
 inline const Syntax mysql = syntax_of("mysql");
 inline const Syntax mariadb = syntax_of("mariadb");
 inline const Syntax sqlite = syntax_of("sqlite");
+inline const Syntax duckdb = syntax_of("duckdb");
 inline const Syntax standard = syntax_of("standard");
 
 /// "passes", or the error's "[CODE] message".

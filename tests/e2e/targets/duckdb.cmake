@@ -1,0 +1,3 @@
+if(TARGET duckdb_driver)
+  target_test(duckdb optional)
+endif()
