@@ -44,7 +44,7 @@ class CatalogReader {
           is_among(lowered(row[of_any::schema]), {"information_schema", "pg_catalog", "sys"});
       if (names_.empty() && is_systems) continue;
       answer.push_back({row[of_any::schema], row[of_any::table], type == "base table" ? "table" : type, "",
-                        row[of_table::remarks]});
+                        row[of_table::remarks], row[of_any::schema] == product_.schema ? "1" : "0"});
     }
     return answer;
   }

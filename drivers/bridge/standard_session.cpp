@@ -45,6 +45,11 @@ class StandardSession : public Session {
         !is_among(sql.verb, {"describe", "explain", "select", "show", "table", "values", "with"}))
       throw sdk::Failure{"only a query can be run on a source that is read", SLUICE_ERROR_READ_ONLY};
     answer_.reset();
+    // HSQLDB can only stop a statement inside a transaction, and starts none for one that reads no table.
+    if (product_.name.starts_with("HSQL") && !writing_) {
+      link_.end_transaction(/*commit=*/false);
+      rows_of(link_, "START TRANSACTION READ ONLY");
+    }
     link_.run({.sql = sql.text,
                .parameters = sdk::parameters(request),
                .most_rows = writing_ ? UINT64_MAX : request.rows_wanted,

@@ -44,19 +44,20 @@ Handle::Handle(SQLSMALLINT type, SQLHANDLE parent, bool wide) : type_(type), wid
 }
 
 std::vector<sdk::Failure> Handle::diagnostics() const {
-  constexpr SQLSMALLINT most = 100;
+  constexpr SQLSMALLINT most = 10;  // PostgreSQL's driver overflows a count on records past 16.
   std::vector<sdk::Failure> records;
   for (SQLSMALLINT number = 1; number <= most; ++number) {
     SQLWCHAR state[6] = {};
     SQLINTEGER code = 0;
     SQLSMALLINT size = 0;
+    SQLRETURN status = SQL_NO_DATA;
     std::string message = text_from([&](SQLWCHAR* buffer, SQLSMALLINT bytes) {
       const auto room = static_cast<SQLSMALLINT>(bytes / sizeof(SQLWCHAR));
-      return wide_ ? SQLGetDiagRecW(type_, handle_, number, state, &code, buffer, room, &size)
-                   : SQLGetDiagRec(type_, handle_, number, reinterpret_cast<SQLCHAR*>(state), &code,
-                                   reinterpret_cast<SQLCHAR*>(buffer), room, &size);
+      return status = wide_ ? SQLGetDiagRecW(type_, handle_, number, state, &code, buffer, room, &size)
+                            : SQLGetDiagRec(type_, handle_, number, reinterpret_cast<SQLCHAR*>(state), &code,
+                                            reinterpret_cast<SQLCHAR*>(buffer), room, &size);
     });
-    if (state[0] == 0) break;
+    if (!SQL_SUCCEEDED(status)) break;
     records.push_back(
         {.message = without_layers(std::move(message)),
          .sqlstate = wide_ ? std::string(state, state + 5) : reinterpret_cast<const char*>(state),

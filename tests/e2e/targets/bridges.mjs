@@ -44,6 +44,6 @@ export const targets = [
     name: `jdbc_${engine.flavour()}`,
     engine,
     source: (database) => database.settings,
-    lacks: ['changes from outside'],
+    lacks: ['changes from outside', 'CTEs that hide tables', 'sample statements'],
   })),
 ];
