@@ -9,7 +9,7 @@ add_library(sluice_loader STATIC loader/image.cpp loader/loader.cpp)
 add_library(sluice::loader ALIAS sluice_loader)
 target_include_directories(sluice_loader PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(sluice_loader PRIVATE ${SLUICE_WARNINGS})
-target_link_libraries(sluice_loader PUBLIC sluice::sdk PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(sluice_loader PUBLIC sluice::sdk PRIVATE Boost::filesystem ${CMAKE_DL_LIBS})
 
 add_executable(sluice-driver-test
   kit/catalog.cpp kit/connection.cpp kit/engines.cpp kit/main.cpp kit/options.cpp kit/reading.cpp kit/secrets.cpp

@@ -50,15 +50,16 @@ const Driver* Drivers::loaded_for(std::string_view scheme) const {
 
 void Drivers::load_until(std::string_view scheme) {
   for (const fs::path& folder : folders_) {
+    const bool is_bundled = folder == folders_.front();
     std::vector<fs::path> files = libraries_in(folder);
     // A client library takes milliseconds and megabytes to load, so the likeliest bundled file goes first.
     // Elsewhere two files may claim one scheme, and the same one must win whatever was asked for.
-    if (folder == folders_.front()) {
+    if (is_bundled) {
       std::stable_partition(files.begin(), files.end(),
                             [&](const fs::path& file) { return scheme.starts_with(file.stem().string()); });
     }
     for (const fs::path& file : files) {
-      try_to_load(file);
+      try_to_load(file, is_bundled ? sdk::Loading::in_place : sdk::Loading::from_copy);
       if (loaded_for(scheme)) return;
     }
   }
@@ -80,12 +81,12 @@ std::vector<fs::path> Drivers::libraries_in(const fs::path& folder) {
   return files;
 }
 
-void Drivers::try_to_load(const fs::path& file) {
+void Drivers::try_to_load(const fs::path& file, sdk::Loading loading) {
   if (std::ranges::count(loaded_, file, &Driver::file) > 0) return;
   const Stamp stamp = stamp_of(file);
   if (const auto skip = skipped_.find(file); skip != skipped_.end() && skip->second.stamp == stamp) return;
   try {
-    loaded_.push_back(sdk::load_driver(file, loaded_));
+    loaded_.push_back(sdk::load_driver(file, loading, loaded_));
     skipped_.erase(file);
   } catch (const std::exception& fault) {
     record(file, {stamp, fmt::format("skipped the driver {}: {}", file.string(), fault.what())});

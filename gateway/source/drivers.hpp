@@ -20,7 +20,7 @@ using sdk::Driver;
 /// thread.
 class Drivers {
  public:
-  /// A scheme goes to the first folder that has a driver for it.
+  /// The first folder is that of the bundled drivers. A scheme goes to the first that has a driver for it.
   explicit Drivers(std::vector<std::filesystem::path> folders) : folders_(std::move(folders)) {}
 
   /// Null if no file serves the scheme now. The folders are read again at each miss.
@@ -49,7 +49,7 @@ class Drivers {
   void record(const std::filesystem::path& path, Skip skip);
   const Driver* loaded_for(std::string_view scheme) const;
   void load_until(std::string_view scheme);
-  void try_to_load(const std::filesystem::path& file);
+  void try_to_load(const std::filesystem::path& file, sdk::Loading loading);
 
   const std::vector<std::filesystem::path> folders_;
   mutable std::mutex mutex_;

@@ -17,7 +17,7 @@ std::string lower(std::string text) {
 
 /// The row of the scratch table in the list of all tables. Without one, that of any table.
 Row listed_table(Connection& connection, const Trial& trial) {
-  const Rows tables = connection.look_up(SLUICE_LOOKUP_TABLES, 7);
+  const Rows tables = connection.look_up(SLUICE_LOOKUP_TABLES, 6);
   for (const Row& table : tables) {
     if (!trial.has_table || lower(table[1].text) == trial.name) return table;
   }

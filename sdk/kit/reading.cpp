@@ -67,7 +67,8 @@ std::string check_connect(const Trial& trial) {
   Connection connection(trial);
   connection.ping();
   connection.reset();
-  return fmt::format("{} ({}) on {}", trial.driver.name, trial.driver.version, connection.description());
+  return fmt::format("{} ({}), for {}, on {}", trial.driver.name, trial.driver.version, trial.driver.schemes,
+                     connection.description());
 }
 
 std::string check_values(const Trial& trial) {

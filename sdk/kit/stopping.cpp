@@ -45,12 +45,12 @@ class SlowStatement {
       }
     }).detach();
 
-    if (end_.wait_for(300ms) == std::future_status::ready) {
+    const bool arrived = eventually(trial, [&] {
+      if (end_.wait_for(300ms) != std::future_status::ready) return !observer_ || !sessions().empty();
       if (const auto refusal = end_.get()) throw Refusal(*refusal);
-      throw Verdict{engine.known ? Outcome::failed : Outcome::not_tried, "a slow statement ended at once"};
-    }
-    require(!observer_ || eventually(trial, [&] { return !sessions().empty(); }),
-            "the slow statement did not reach the server");
+      throw Verdict{engine.known ? Outcome::failed : Outcome::not_tried, "a slow statement ended early"};
+    });
+    require(arrived, "a slow statement is not seen in the server");
   }
 
   Connection& connection() { return *connection_; }

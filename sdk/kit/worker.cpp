@@ -7,7 +7,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <csignal>
 #include <cstring>
 #include <system_error>
@@ -43,11 +42,7 @@ Verdict judge(const auto& check) {
 
 sdk::Driver driver_for(const Options& options) {
   try {
-    sdk::Driver driver = sdk::load_driver(options.file);
-    const std::string scheme = options.url.substr(0, options.url.find(':'));
-    require(std::ranges::count(driver.schemes, scheme) > 0,
-            fmt::format("the URL has none of the driver's schemes: {}", driver.table.schemes));
-    return driver;
+    return sdk::load_driver(options.file);
   } catch (const std::runtime_error& fault) {
     throw Verdict{Outcome::failed, fmt::format("{}: {}", options.file, fault.what())};
   }

@@ -1,11 +1,11 @@
 #include "loader/loader.hpp"
 
-#include <dlfcn.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <boost/dll/shared_library.hpp>
 #include <cstdio>
 #include <cstring>
 #include <sluice/url.hpp>
@@ -22,7 +22,7 @@ int close_file(std::FILE* file) {
 }
 
 using File = Owned<std::FILE, close_file>;
-using Library = Owned<void, dlclose>;
+using Library = boost::dll::shared_library;
 
 /// A library that looks for other files beside itself has to be loaded from where it is.
 bool needs_its_place(std::string_view image) {
@@ -39,23 +39,42 @@ File private_copy(const fs::path& file, std::string_view image) {
   return written ? std::move(copy) : nullptr;
 }
 
-/// It does not start with /proc/self, which to a debugger would mean the debugger.
-fs::path path_of(std::FILE* copy) {
-  return fs::canonical("/proc/self") / "fd" / std::to_string(fileno(copy));
+constexpr auto for_good = static_cast<boost::dll::load_mode::type>(RTLD_NODELETE);
+
+Library open_library(const fs::path& path, boost::dll::load_mode::type more = {}) {
+  namespace mode = boost::dll::load_mode;
+  try {
+    return Library(path.string(), mode::rtld_now | mode::rtld_local | more);
+  } catch (const boost::dll::fs::system_error& fault) {
+    // The dynamic loader's words are all that helps, and Boost puts its own around them.
+    std::string_view cause = fault.what();
+    cause = cause.substr(0, cause.rfind("): "));
+    for (const std::string& start : {std::string("dlerror system message: "), path.string() + ": "}) {
+      if (const std::size_t at = cause.find(start); at != cause.npos) cause.remove_prefix(at + start.size());
+    }
+    throw std::runtime_error("it cannot be loaded: " + std::string(cause));
+  }
 }
 
-Library open_library(const fs::path& path) {
-  Library library(dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL));
-  if (library) return library;
-  std::string_view cause = dlerror();
-  if (const std::string own = path.string() + ": "; cause.starts_with(own)) cause.remove_prefix(own.size());
-  throw std::runtime_error("it cannot be loaded: " + std::string(cause));
+/// Empty if that cannot be done, as where the kernel forbids running code from memory.
+Library open_copy(const fs::path& file, std::string_view image) {
+  File copy = private_copy(file, image);
+  if (!copy) return {};
+  try {
+    // To a debugger, /proc/self would mean the debugger.
+    Library library =
+        open_library(fs::canonical("/proc/self") / "fd" / std::to_string(fileno(copy.get())), for_good);
+    // The dynamic loader knows a library by its path, so this one must never be used again.
+    [[maybe_unused]] const std::FILE* left_open = copy.release();
+    return library;
+  } catch (const std::runtime_error&) {
+    return {};
+  }
 }
 
-sluice_driver table_of(void* library) {
-  const auto entry = reinterpret_cast<decltype(&sluice_driver_entry)>(dlsym(library, "sluice_driver_entry"));
-  if (!entry) throw std::runtime_error("it does not export sluice_driver_entry");
-  const sluice_driver* offered = entry();
+sluice_driver table_of(const Library& library) {
+  if (!library.has("sluice_driver_entry")) throw std::runtime_error("it does not export sluice_driver_entry");
+  const sluice_driver* offered = library.get<const sluice_driver*()>("sluice_driver_entry")();
   if (!offered) throw std::runtime_error("its entry point returned NULL");
   if (offered->abi_version != SLUICE_ABI_VERSION) {
     throw std::runtime_error("it is for ABI version " + std::to_string(offered->abi_version) +
@@ -109,29 +128,18 @@ std::vector<std::string> schemes_of(const sluice_driver& table, const std::deque
   return schemes;
 }
 
-/// Keeps a handle open until the process ends.
-template <typename Handle>
-void keep(Handle& handle) {
-  [[maybe_unused]] const auto* kept = handle.release();
-}
-
 }  // namespace
 
-Driver load_driver(const fs::path& file, const std::deque<Driver>& others) {
+Driver load_driver(const fs::path& file, Loading loading, const std::deque<Driver>& others) {
   const std::string image = read_image(file);
-  File copy = needs_its_place(image) ? nullptr : private_copy(file, image);
-  Library library = open_library(copy ? path_of(copy.get()) : fs::absolute(file));
-  void* const handle = library.get();
-  // The dynamic loader knows a library by its path. A copy's path is never used again while it stays open;
-  // a file that is refused in its own place has to be unloaded, or its replacement could not be loaded.
-  if (copy) {
-    keep(copy);
-    keep(library);
-  }
-  Driver driver{file, {}, table_of(handle)};
+  const Library copy =
+      loading == Loading::from_copy && !needs_its_place(image) ? open_copy(file, image) : Library();
+  const Library original = copy ? Library() : open_library(fs::absolute(file));
+  Driver driver{file, {}, table_of(copy ? copy : original)};
   require_entries(driver.table);
   driver.schemes = schemes_of(driver.table, others);
-  keep(library);
+  // Only now, since a refused file that stayed loaded would hide its replacement.
+  if (original) open_library(fs::absolute(file), for_good);
   return driver;
 }
 

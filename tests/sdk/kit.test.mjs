@@ -119,12 +119,6 @@ it('prints no password, even if the driver does', () => {
   }
 });
 
-it('refuses a URL that the gateway would not give to the driver', () => {
-  const { status, text } = kit([bundled('sqlite'), 'other:a.db']);
-  assert.equal(status, 2);
-  assert.match(text, /schemes: sqlite/);
-});
-
 it('says why a file is no driver', () => {
   const { status, text } = kit([scratchFile('notes.so', 'notes'), 'x:']);
   assert.equal(status, 2);

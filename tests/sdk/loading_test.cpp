@@ -32,6 +32,7 @@ fs::path new_folder() {
 class Loading : public testing::Test {
  protected:
   ~Loading() override {
+    fs::remove_all(bundled);
     fs::remove_all(folder);
     unsetenv("ODDITY");
   }
@@ -44,9 +45,9 @@ class Loading : public testing::Test {
     EXPECT_THAT(drivers.faults(), ElementsAre(AllOf(HasSubstr(folder / name), HasSubstr(cause))));
   }
 
-  const fs::path folder = new_folder();
+  const fs::path bundled = new_folder(), folder = new_folder();
   const std::string example = bytes_of(EXAMPLE), odd = bytes_of(ODD);
-  Drivers drivers{{folder}};
+  Drivers drivers{{bundled, folder}};
 };
 
 TEST_F(Loading, SkipsWhatIsNoLibrary) {
@@ -109,7 +110,7 @@ TEST_F(Loading, NamesAMissingDependencyAndFindsOneBesideTheDriver) {
   // Other tests leave libclient loaded.
   std::string needy = bytes_of(NEEDY);
   write("a.so", needy.replace(needy.find("libclient"), 9, "libabsent"));
-  expect_skipped("a.so", "libabsent.so.1: cannot open");
+  expect_skipped("a.so", "cannot be loaded: libabsent.so.1: cannot open");
   write("libabsent.so.1", bytes_of(CLIENT));
   fs::last_write_time(folder / "a.so", fs::file_time_type::clock::now());
   EXPECT_NE(drivers.find("odd"), nullptr);
@@ -158,6 +159,13 @@ TEST_F(Loading, KeepsADriverWhoseFileIsWrittenOver) {
   ASSERT_NE(driver, nullptr);
   write("a.so", "");
   EXPECT_STREQ(driver->table.name, "Tab-separated values");
+}
+
+TEST_F(Loading, PrefersABundledDriverAndLoadsItInPlace) {
+  write("a.so", example);
+  fs::copy(EXAMPLE, bundled / "z.so");
+  expect_skipped("a.so", "is taken by " + (bundled / "z.so").string());
+  EXPECT_THAT(bytes_of("/proc/self/maps"), HasSubstr(bundled / "z.so"));
 }
 
 TEST_F(Loading, ReportsAFolderForAsLongAsItCannotBeRead) {

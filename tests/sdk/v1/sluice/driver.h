@@ -102,7 +102,9 @@ enum {
   SLUICE_FOLDS_TO_UPPER = 1 << 7,      /* A bare name means the same in capitals. */
   SLUICE_NUMBERED_PARAMETERS = 1 << 8, /* Placeholders are sent as `$1`, not `?`. */
   SLUICE_LISTS_FUNCTIONS =
-      1 << 9 /* SLUICE_LOOKUP_FUNCTIONS is answered. If not, the host goes by its own list. */
+      1 << 9, /* SLUICE_LOOKUP_FUNCTIONS is answered. If not, the host goes by its own list. */
+  SLUICE_SECRET_SETTINGS =
+      1 << 10 /* One of the server's settings that the login can read holds a password. */
 };
 
 /* What holds for a connection. The guard reads SQL by `dialect`, `version_number` and `flags`, so the driver
@@ -111,7 +113,7 @@ typedef struct sluice_session {
   size_t struct_size;
   sluice_text engine;      /* "MariaDB" */
   sluice_text version;     /* "10.11.6" */
-  sluice_text dialect;     /* "postgres", "mysql", "mariadb", "sqlite" or "standard" */
+  sluice_text dialect;     /* "postgres", "mysql", "mariadb", "sqlite", "duckdb" or "standard" */
   sluice_text catalog;     /* The current one. */
   sluice_text schema;      /* The default one. */
   sluice_text quote;       /* If it is not the driver's usual one. */
@@ -160,7 +162,7 @@ typedef struct sluice_batch {
  * and what is not known is NULL. Columns may be added at the end; the host takes missing ones for NULL. */
 enum {
   /* schema, name, kind ("table", "view", "materialized view", ...), estimated rows, comment,
-   * whether a bare name reaches it, whether it is a system view that now shows no credentials.
+   * whether a bare name reaches it.
    * Without names: what users think of as their tables, so no system tables and no partitions. */
   SLUICE_LOOKUP_TABLES = 1,
   /* schema, table, name, type, whether it may be NULL, default, comment. Each table's in their order. */
