@@ -7,7 +7,7 @@ import net from 'node:net';
 import path from 'node:path';
 import { it } from 'node:test';
 
-import { fixture, mariadb, sqlite } from './support/engines.mjs';
+import { fixture, mariadb, psql, sqlite } from './support/engines.mjs';
 import { withGateway } from './support/gateway.mjs';
 import { atExit, eventually, root, run } from './support/scratch.mjs';
 
@@ -79,6 +79,19 @@ it("reads SQL as the server's sql_mode does, and is not cut short by its sql_sel
   await withGateway({ sources: { main: { url } } }, async (gateway) => {
     assert.equal(await gateway.csv(`SELECT 'a\\' || ? AS "b c" UNION SELECT 'd'`, { params: ['\\'] }), 'b c\na\\\\\nd\n');
     await gateway.refusal('SQL_BLOCKED', "SELECT 'a\\', GET_LOCK('b', 0) -- '");
+  });
+});
+
+it('keeps the settings from a superuser while one of them holds a password', async () => {
+  const url = urlOf('postgres-plain');
+  const readers = ['TABLE pg_settings', 'SHOW ALL', "SELECT current_setting('primary' || '_conninfo')", 'SELECT (pg_show_all_settings()).*'];
+  await withGateway({ sources: { main: { url } } }, (gateway) => Promise.all(readers.map((sql) => gateway.query(sql))));
+  psql(url, "ALTER SYSTEM SET primary_conninfo = 'password=hunter2'");
+  servers('restart', 'postgres-plain');
+  await withGateway({ sources: { main: { url } } }, async (gateway) => {
+    for (const sql of readers) await gateway.refusal('ACCESS_DENIED', sql);
+    await gateway.refusal('SQL_BLOCKED', 'SHOW primary_conninfo');
+    await gateway.query('SHOW work_mem');
   });
 });
 

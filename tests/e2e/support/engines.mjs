@@ -69,7 +69,8 @@ export const postgres = {
   repeat: (text, count) => `repeat('${text}', ${count})`,
 };
 
-const digits = '(SELECT 0 AS d UNION ALL SELECT 1 UNION ALL SELECT 2 UNION ALL SELECT 3 UNION ALL SELECT 4)';
+// Each list depends on the one before, so MySQL cannot gather them for a hash join before it gives a row.
+const hundredAfter = (n, alias) => `JSON_TABLE(CONCAT('[', ${n}, repeat(',1', 99), ']'), '$[*]' COLUMNS (n INT PATH '$')) ${alias}`;
 
 export const mysql = {
   name: 'mysql',
@@ -89,11 +90,19 @@ export const mysql = {
       url,
       run: (statements) => mariadb(url, statements).trimEnd(),
       running: (marker) => Number(mariadb(server, `SELECT count(*) ${others} AND info LIKE '%${marker}%'`)),
-      disconnectAll: () => mariadb(server, mariadb(server, `SELECT CONCAT('KILL ', id, ';') ${others}`)),
+      disconnectAll() {
+        for (const id of mariadb(server, `SELECT id ${others}`).match(/\d+/g) ?? []) {
+          try {
+            mariadb(server, `KILL ${id}`);
+          } catch (error) {
+            if (!error.message.includes('Unknown thread id')) throw error;
+          }
+        }
+      },
     };
   },
   slow: 'SELECT SLEEP(600)',
-  endless: `SELECT 1 AS n, 'some text' AS filler FROM ${[...'abcdefghijklm'].map((alias) => `${digits} ${alias}`).join(', ')}`,
+  endless: `SELECT e.n, 'some text' AS filler FROM ${['1', 'a.n', 'b.n', 'c.n', 'd.n'].map((n, i) => hundredAfter(n, 'abcde'[i])).join(', ')}`,
   failsMidway: 'SELECT id, (SELECT 1 FROM t b WHERE b.id <= a.id - 5) FROM t a ORDER BY id',
   repeat: (text, count) => `repeat('${text}', ${count})`,
 };
