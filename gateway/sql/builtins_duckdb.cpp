@@ -32,7 +32,7 @@ constexpr FunctionGroup duckdb_functions[] = {
          "read_json_objects_auto read_ndjson read_ndjson_auto read_ndjson_objects read_parquet read_text "
          "sniff_csv"},
     {.names =
-         "duckdb_columns duckdb_constraints duckdb_databases duckdb_dependencies duckdb_extensions "
+         "duckdb_columns duckdb_constraints duckdb_databases duckdb_dependencies "
          "duckdb_functions duckdb_indexes duckdb_memory duckdb_optimizers duckdb_schemas duckdb_sequences "
          "duckdb_settings duckdb_table_sample duckdb_tables duckdb_types duckdb_variables duckdb_views "
          "histogram "

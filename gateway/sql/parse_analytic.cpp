@@ -104,8 +104,14 @@ void Parser::pivot_clauses() {
 /// `a`, `a IN (1 AS one, 2)`, `a IN (query)` or `a IN an_enum`.
 void Parser::pivot_columns() {
   expression(Precedence::other);
-  if (!accept("in"_kw)) return;
-  if (peek().opens_query) return subquery();
+  if (!accept("in"_kw)) {
+    seeks_pivot_values_ = true;
+    return;
+  }
+  if (peek().opens_query) {
+    seeks_pivot_values_ = pivots_miss_ctes_ = true;
+    return subquery();
+  }
   if (!accept(TokenKind::open)) {
     name("a list of values");
     return;

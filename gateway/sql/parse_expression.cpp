@@ -230,6 +230,7 @@ void Parser::postfix(Mark start) {
   }
   if (!at(TokenKind::colon)) expression();
   while (accept(TokenKind::colon)) {
+    if (peek().is_symbol("-") && at(TokenKind::colon, 1)) advance();  // DuckDB's `[:-:-1]`.
     if (!at(TokenKind::close_bracket) && !at(TokenKind::colon)) expression();
   }
   expect(TokenKind::close_bracket, "\"]\"");

@@ -12,6 +12,12 @@ constexpr KeywordSet interval_units(
     "milliseconds minutes months quarters seconds weeks years");
 constexpr KeywordSet quantifiers("all any some");
 
+bool ends_operand(const Token& token) {
+  static constexpr KeywordSet words("as from in is");
+  return token.kind == TokenKind::comma || token.kind == TokenKind::close || token.kind == TokenKind::end ||
+         token.is_symbol("=") || words.has(token.keyword);
+}
+
 bool introduces_character_set(std::string_view word) {
   constexpr std::string_view sets =
       "armscii8 ascii big5 binary cp1250 cp1251 cp1256 cp1257 cp850 cp852 cp866 cp932 dec8 eucjpms euckr "
@@ -94,7 +100,7 @@ bool Parser::keyword_operand() {
   const bool before_query = peek(1).opens_query;
   if (at("case"_kw)) {
     case_();
-  } else if (at("interval"_kw) && grammar_.interval_operands && (reserved || !at(TokenKind::comma, 1))) {
+  } else if (at("interval"_kw) && grammar_.interval_operands && (reserved || !ends_operand(peek(1)))) {
     interval();
   } else if ((at("exists"_kw) && before_open) || (at("array"_kw) && before_query && reserved)) {
     advance();

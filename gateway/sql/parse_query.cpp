@@ -46,6 +46,7 @@ void Parser::with() {
   advance();
   const bool recursive = at("recursive"_kw) && !at("as"_kw, 1) && !at(TokenKind::open, 1);
   if (recursive) advance();
+  if (recursive || !out_.ctes.empty()) pivots_miss_ctes_ = true;
   scope_ = open_scope(Scope::Kind::with);
   do {
     cte(scope_, recursive ? grammar_.recursive_cte_reach : grammar_.plain_cte_reach);

@@ -71,6 +71,7 @@ void Parser::run() {
     give_up(*first_write_);
   }
   finish_first_statement();
+  if (seeks_pivot_values_ && pivots_miss_ctes_ && !out_.ctes.empty()) out_.lists_metadata = true;
   out_.ordered = is_ordered(out_.tree, out_.root);
 }
 

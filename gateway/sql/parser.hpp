@@ -245,6 +245,10 @@ class Parser {
   Index scope_ = no_index;
   Index block_scope_ = no_index;  ///< That of the query term just parsed, for its ORDER BY.
   bool in_upsert_ = false;        ///< Here `VALUES(x)` is a function.
+  /// DuckDB finds a PIVOT's values by a query of its own, which sees only a lone plain WITH clause, and none
+  /// from an IN list. Elsewhere it takes a CTE's name for a table's.
+  bool seeks_pivot_values_ = false;
+  bool pivots_miss_ctes_ = false;
   std::optional<StatementKind> first_write_;
 };
 

@@ -80,6 +80,13 @@ it("refuses a user's macros however they are called, unless they are allowed", a
 
 it('lets nothing read around a list of tables', () =>
   using({ tables: ['t'], data_dirs: [folder], allow_functions: ['*'] }, async (gateway) => {
+    const shadow = 'WITH secret AS (SELECT 1 AS pin)';
+    for (const sql of [`${shadow} PIVOT secret ON pin`, `${shadow}, z AS (FROM secret) FROM (PIVOT z ON pin)`, `${shadow}, z AS (PIVOT secret ON pin) FROM z`,
+      `FROM (${shadow} PIVOT secret ON pin)`, `${shadow} SELECT (SELECT p FROM (PIVOT secret ON pin) p)`,
+      `${shadow} PIVOT (FROM secret, secret s SELECT secret.pin AS a, s.pin AS b) ON a, b`, `${shadow} FROM (SUMMARIZE secret)`,
+      `${shadow} FROM (SUMMARIZE PIVOT secret ON pin)`, `${shadow} SELECT 1 AS n UNION ALL BY NAME (PIVOT secret ON pin)`]) {
+      assert.doesNotMatch(await gateway.csv(sql), /4711/, sql);
+    }
     for (const sql of ['FROM T', 'FROM test.main.t', 'DESCRIBE t', 'SUMMARIZE t', 'FROM t, range(2), unnest([1])', 'SELECT histogram(id) FROM t',
       'WITH RECURSIVE secret(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM secret WHERE n < 3) FROM secret']) {
       await gateway.query(sql);
@@ -88,6 +95,8 @@ it('lets nothing read around a list of tables', () =>
       'SHOW TABLES', 'DESCRIBE', 'FROM (SUMMARIZE secret)', 'FROM histogram(secret, pin)', "FROM pragma_storage_info('secret')",
       "FROM duckdb_table_sample('secret')", 'FROM duckdb_columns()', 'FROM duckdb_columns', 'FROM pins()', "FROM 't.parquet'", "FROM read_parquet('t.parquet')",
       'PIVOT secret ON pin', 'PIVOT t ON id IN (FROM secret)', 'FROM t: secret', 'FROM range((FROM secret))',
+      `${shadow} FROM (PIVOT t ON id IN (FROM secret))`, `${shadow} FROM t PIVOT (count(*) FOR id IN (FROM secret))`,
+      `${shadow} FROM (WITH z AS (FROM secret) PIVOT z ON pin)`, 'WITH RECURSIVE secret(pin) AS (SELECT 1 UNION (PIVOT secret ON pin)) FROM secret',
       'WITH RECURSIVE secret AS (FROM secret) FROM secret', 'WITH RECURSIVE secret AS (FROM secret UNION ALL SELECT 1 WHERE false) FROM secret',
       'WITH RECURSIVE secret AS (SELECT 1 AS pin UNION ALL BY NAME FROM secret) FROM secret', 'WITH a AS (FROM secret), secret AS (SELECT 1) FROM a']) {
       await gateway.refusal('ACCESS_DENIED', sql);
