@@ -29,6 +29,20 @@ bool is_exposed_as_written(const View& view, const sql::TableRef& table) {
          is_exposed(view, {std::string(table.schema), std::string(table.name), {}, {}, {}});
 }
 
+/// An unknown engine may prefer a table to a CTE of the same name, as H2 does.
+void check_cte_names(const View& view, const sql::Statement& statement) {
+  std::vector<std::string_view> names;
+  for (const sql::Cte& cte : statement.ctes) names.push_back(cte.name);
+  const auto namesakes = view.catalog.tables(view.lease, names, view.age);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (std::ranges::all_of(*namesakes[i],
+                            [&](const catalog::Table& table) { return is_exposed(view, table); }))
+      continue;
+    throw Error(ErrorCode::access_denied,
+                fmt::format("A CTE cannot be named {} here. Give it another name.", dotted({}, names[i])));
+  }
+}
+
 void check_credentials(const View& view, const sql::Statement& statement) {
   const sql::Dialect& dialect = *statement.syntax.dialect;
   for (const sql::TableRef& table : statement.tables) {
@@ -104,6 +118,8 @@ void check_tables(const View& view, const sql::Statement& statement) {
             "tools that list tables and columns.",
             view.settings.name));
   }
+
+  if (statement.syntax.dialect->name == "standard") check_cte_names(view, statement);
 
   const auto tables = resolve_tables(view, statement);
   for (std::size_t i = 0; i < tables.size(); ++i) {

@@ -7,6 +7,8 @@ import { fixture } from '../support/engines.mjs';
 import { root, scratchFolder } from '../support/scratch.mjs';
 
 export default function ({ engine, using, can }) {
+  if (!can('sample statements')) return;
+
   it('gives each sample statement its result or its refusal, and changes nothing', () => {
     const database = engine.create(fixture);
     const folder = scratchFolder();

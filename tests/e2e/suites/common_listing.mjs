@@ -59,7 +59,9 @@ export default function ({ engine, using, can }) {
       await gateway.failure('SCHEMA_NOT_AVAILABLE', 'get_columns', { table: 'secret' });
 
       assert.equal(await gateway.csv(quoted('SELECT "id" FROM "secret_ids"')), 'id\n1\n');
-      assert.equal(await gateway.csv(quoted('WITH "secret" AS (SELECT 5 AS "n" FROM "secret_ids") SELECT * FROM "secret"')), 'n\n5\n');
+      const shadowing = quoted('WITH "secret" AS (SELECT 5 AS "n" FROM "secret_ids") SELECT * FROM "secret"');
+      if (can('CTEs that hide tables')) assert.equal(await gateway.csv(shadowing), 'n\n5\n');
+      else await gateway.refusal('ACCESS_DENIED', shadowing);
       for (const sql of [
         'SELECT * FROM "secret"',
         'SELECT (SELECT max("pin") FROM "secret") FROM "customer"',
