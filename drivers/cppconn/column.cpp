@@ -37,6 +37,11 @@ Column::Column(sql::ResultSetMetaData& metadata, unsigned number)
 
 sluice_value Column::read(const sql::ResultSet& rows) {
   if (rows.isNull(number_)) return sdk::value({}, SLUICE_NULL);
+  if (bits_ == 0 && type_ == "bit") {
+    // A server sends computed bits as bytes or as digits. The connector takes both for digits.
+    throw sdk::Failure{"Connector/C++ cannot read the computed BIT values of '" + name_ +
+                       "' exactly. Add 0 to the expression, to get them as numbers"};
+  }
   if (bits_ == 0) {
     cell_ = rows.getString(number_);
   } else {

@@ -82,6 +82,16 @@ TEST(Connector, AKilledStatementIsAnErrorAndNotAShortResult) {
   EXPECT_EQ(connection.ask("SELECT 7"), "7\n");
 }
 
+TEST(Connector, GivesBitsExactlyOrRefuses) {
+  Unguarded connection(url());
+  ASSERT_EQ(connection.ask("SET SESSION TRANSACTION READ WRITE"), "");
+  ASSERT_EQ(connection.ask("CREATE TEMPORARY TABLE flags (bits BIT(10))"), "");
+  ASSERT_EQ(connection.ask("INSERT INTO flags VALUES (513)"), "");
+  EXPECT_EQ(connection.ask("SELECT bits, first_value(bits) OVER () + 0 FROM flags"), "\x02\x01|513\n");
+  EXPECT_THAT(connection.ask("SELECT first_value(bits) OVER () FROM flags"),
+              testing::AnyOf("\x02\x01\n", "513\n", HasSubstr("cannot read the computed BIT")));
+}
+
 TEST(Connector, GivesWhatTheServerSends) {
   Unguarded connection(url());
   EXPECT_EQ(connection.execute(sdk::request("SELECT 1 AS `größe 雪`, 2 AS a, 3 AS A")),
