@@ -25,12 +25,41 @@ void require_no_leading_code(std::string_view sql) {
   }
 }
 
+/// Lowers the count of a final `LIMIT count`, `LIMIT skip, count` or `LIMIT count OFFSET skip`. It changes
+/// only digits, so the statement reads as before.
+std::string with_limit_at_most(std::string_view sql, std::uint64_t rows) {
+  std::string_view head = trimmed(sql);
+  const auto take_digits = [&] {
+    const std::string_view digits = head.substr(head.find_last_not_of("0123456789") + 1);
+    head = trimmed(head.substr(0, head.size() - digits.size()));
+    return digits;
+  };
+  const auto take = [&](std::string_view word) {
+    if (head.size() < word.size() || lowered(head.substr(head.size() - word.size())) != word) return false;
+    head = trimmed(head.substr(0, head.size() - word.size()));
+    return true;
+  };
+  std::string_view count = take_digits();
+  if (take("offset")) count = take_digits();
+  if (take(",")) take_digits();
+  std::uint64_t number = 0;
+  std::from_chars(count.begin(), count.end(), number);
+  const bool is_limit = number > rows && head.size() > 5 &&
+                        contains(" \t\r\n)", head.substr(head.size() - 6, 1)) &&
+                        contains(" \t\r\n,", {count.data() - 1, 1}) && take("limit");
+  std::string limited(sql);
+  if (is_limit)
+    limited.replace(static_cast<std::size_t>(count.data() - sql.data()), count.size(), std::to_string(rows));
+  return limited;
+}
+
 class MysqlSession : public Session {
  public:
   MysqlSession(Link& link, std::uint32_t limit_ms) : Session(link), limit_ms_(limit_ms) {}
 
   void describe(sluice_session& session) override {
-    if (succeeds("SELECT 1; SELECT 2"))
+    // A library that prepares each statement cannot send two.
+    if (link_.passes_through() && succeeds("SELECT 1; SELECT 2"))
       throw sdk::Failure{
           "the connection accepts several statements at once; take that option out of its URL"};
     rows_of(link_, "SET sql_mode = @@global.sql_mode");  // Libraries add modes of their own.
@@ -48,7 +77,9 @@ class MysqlSession : public Session {
     std::vector<std::string> statements;
     if (!link_.passes_through()) {
       require_no_leading_code(command.sql);
-      limit_rows(writing_ ? UINT64_MAX : request.rows_wanted);
+      const std::uint64_t rows = writing_ ? UINT64_MAX : request.rows_wanted;
+      limit_rows(rows);
+      command.sql = statements.emplace_back(with_limit_at_most(command.sql, rows));
       command.parameters = sdk::parameters(request);
     } else if (request.parameter_count > 0) {
       statements = mysql::bound(request);

@@ -91,27 +91,11 @@ class PostgresSession : public Session {
     if (is_among(query_.verb, {"abort", "begin", "commit", "copy", "end", "prepare", "rollback", "start"}))
       throw sdk::Failure{"this statement cannot be run through ODBC or JDBC", SLUICE_ERROR_READ_ONLY};
 
-    if (as_records_) {
-      more_to_fetch_ = request.rows_wanted > rows_per_fetch;
-      fetched_ = 0;
-      run(without_rows("SELECT * FROM (" + query_.text + ") sluice WHERE false") + ';' +
-          declare("sluice_rows", "SELECT ROW(sluice.*)::pg_catalog.text AS \"sluice record\" FROM (" +
-                                     query_.text + ") sluice") +
-          fetch(std::clamp<std::uint64_t>(request.rows_wanted, 1, rows_per_fetch)));
-      columns_ = link_.columns();
-      for (Column& column : columns_) column.kind = column.kind == SLUICE_BINARY ? SLUICE_TEXT : column.kind;
-      // A result without columns is passed over, and then the records are here already.
-      if (is_at_records()) return columns_.clear();
-      return link_.next_result();
-    }
-    if (!query_.has_question_mark) {
-      run(query_.text, /*names_types=*/true);
-    } else if (query_.verb == "explain") {
-      run(open_unseen("sluice_rows", query_.text) + ";FETCH ALL FROM sluice_rows", /*names_types=*/true);
-    } else {
+    if (as_records_) return start_query(request.rows_wanted);
+    if (query_.has_question_mark && query_.verb != "explain")
       throw sdk::Failure{
           "the library would take an operator with ? for a placeholder; call its function instead"};
-    }
+    run(unseen_if_needed("sluice_rows", query_.text), /*names_types=*/true);
     columns_ = link_.columns();
   }
 
@@ -152,9 +136,7 @@ class PostgresSession : public Session {
     more_to_fetch_ = false;
     const std::string sql = "SELECT " + types + " FROM (SELECT) one LEFT JOIN (" + query_.text + ") sluice(" +
                             names + ") ON false";
-    run(query_.has_question_mark
-            ? declare("sluice_types", sql) + "FETCH ALL FROM sluice_types;CLOSE sluice_types"
-            : sql);
+    run(unseen_if_needed("sluice_types", sql));
     const Row row = rest_of(link_).at(0);
     for (std::size_t i = 0; i < columns_.size(); ++i) columns_[i].type = row.at(i);
     return columns_[column].type;
@@ -215,6 +197,22 @@ class PostgresSession : public Session {
   }
 
  private:
+  /// The columns come with one more, since libraries pass over a result that has none.
+  void start_query(std::uint64_t rows_wanted) {
+    more_to_fetch_ = rows_wanted > rows_per_fetch;
+    fetched_ = 0;
+    const std::string from = " FROM (" + query_.text + ") sluice";
+    run(unseen_if_needed("sluice_columns", "SELECT *, 1" + from + " WHERE false") + ';' +
+        declare("sluice_rows", "SELECT ROW(sluice.*)::pg_catalog.text" + from) +
+        fetch(std::clamp<std::uint64_t>(rows_wanted, 1, rows_per_fetch)));
+    if (link_.columns().empty()) throw sdk::Failure{"the library has lost a result", SLUICE_ERROR_BROKEN};
+    columns_.assign(link_.columns().begin(), link_.columns().end() - 1);
+    for (Column& column : columns_) {
+      if (column.kind == SLUICE_BINARY) column.kind = SLUICE_TEXT;
+    }
+    link_.next_result();
+  }
+
   /// Outside `begin`, the statements get a transaction of their own, which ends with them if nothing is left
   /// to fetch.
   void run(const std::string& statements, bool names_types = false) {
@@ -233,15 +231,14 @@ class PostgresSession : public Session {
            ';';
   }
 
-  std::string without_rows(const std::string& sql) const {
-    return query_.has_question_mark ? declare("sluice_columns", sql) + "FETCH ALL FROM sluice_columns" : sql;
+  std::string unseen_if_needed(const std::string& cursor, const std::string& sql) const {
+    return query_.has_question_mark ? declare(cursor, sql) + "FETCH ALL FROM " + cursor + ";CLOSE " + cursor
+                                    : sql;
   }
 
   static std::string fetch(std::uint64_t rows) {
     return "FETCH " + std::to_string(rows) + " FROM sluice_rows";
   }
-
-  bool is_at_records() const { return columns_.size() == 1 && columns_[0].name == "sluice record"; }
 
   void close_command() {
     link_.close();

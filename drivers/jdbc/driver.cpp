@@ -238,20 +238,27 @@ class JdbcLink final : public bridge::Link {
   std::atomic<bool> severed_ = false;
 };
 
+/// The files and folders that driver_path lists, each ended by a NUL. A colon may also be part of a name.
+std::string jars_of(const sluice_login& login) {
+  std::string_view rest = sdk::view(login.driver_path);
+  if (std::error_code missing; std::filesystem::exists(rest, missing)) return std::string(rest) + '\0';
+  std::string jars;
+  while (!rest.empty()) {
+    if (const std::string_view part = sdk::take_until(rest, ':'); !part.empty())
+      jars += sdk::path_from(login, part) + '\0';
+  }
+  return jars;
+}
+
 std::unique_ptr<bridge::Link> open_link(const sluice_login& login) {
   if (login.driver_path.size == 0)
     throw sdk::Failure{"a jdbc: URL needs driver_path, the jar of the database's JDBC driver"};
-  std::string jars;
-  for (std::string_view rest = sdk::view(login.driver_path); !rest.empty();) {
-    if (const std::string_view part = sdk::take_until(rest, ':'); !part.empty())
-      jars += sdk::path_from(login, part) + ':';
-  }
   const auto value = [](sluice_text text) { return sdk::value(sdk::view(text)); };
   const auto seconds = [](std::uint32_t milliseconds) {
     return static_cast<jint>((milliseconds + 999) / 1000);
   };
   const Local settings = packed({{value(login.url), value(login.user), value(login.password),
-                                  sdk::value(jars), value(login.driver_class)}});
+                                  sdk::value(jars_of(login)), value(login.driver_class)}});
   const Local link(java().CallStaticObjectMethod(methods().link, methods().open, settings.get(),
                                                  seconds(login.connect_timeout_ms),
                                                  seconds(login.statement_limit_ms)));

@@ -21,7 +21,8 @@ import java.util.concurrent.Callable;
 /** The Java half of bridge/link.hpp, which describes its methods. Each byte[] that it returns holds Cells. */
 final class Link {
   /** As in driver.h. */
-  private static final int HAS_CATALOGS = 1, HAS_SCHEMAS = 2, NAMES_IGNORE_CASE = 4, FOLDS_TO_LOWER = 8, FOLDS_TO_UPPER = 128;
+  private static final int HAS_CATALOGS = 1, HAS_SCHEMAS = 2, NAMES_IGNORE_CASE = 4, FOLDS_TO_LOWER = 8,
+                           FOLDS_TO_UPPER = 128;
 
   private static final int ROWS_PER_FETCH = 256;
   private static final int MOST_WARNINGS = 100;
@@ -52,7 +53,7 @@ final class Link {
 
   /** The message, the SQLSTATE and the vendor's code. */
   static byte[] explain(Throwable thrown) {
-    while (!(thrown instanceof SQLException) && thrown.getMessage() == null && thrown.getCause() != null) thrown = thrown.getCause();
+    while (thrown.getMessage() == null && thrown.getCause() != null) thrown = thrown.getCause();
     if (!(thrown instanceof SQLException)) return new Cells().add(thrown.toString()).add("").add("0").take();
     SQLException error = (SQLException) thrown;
     return new Cells().add(error.getMessage()).add(error.getSQLState()).add("" + error.getErrorCode()).take();
@@ -68,7 +69,10 @@ final class Link {
   }
 
   private static void attempt(AutoCloseable action) {
-    ifOffered(() -> { action.close(); return null; }, null);
+    ifOffered(() -> {
+      action.close();
+      return null;
+    }, null);
   }
 
   Link another() throws SQLException {
@@ -81,7 +85,8 @@ final class Link {
 
   byte[] product() throws SQLException {
     DatabaseMetaData about = connection.getMetaData();
-    boolean exactCase = ifOffered(about::supportsMixedCaseIdentifiers, true) || ifOffered(about::supportsMixedCaseQuotedIdentifiers, true);
+    boolean exactCase = ifOffered(about::supportsMixedCaseIdentifiers, true)
+        || ifOffered(about::supportsMixedCaseQuotedIdentifiers, true);
     int flags = (ifOffered(about::supportsCatalogsInDataManipulation, false) ? HAS_CATALOGS : 0)
         | (ifOffered(about::supportsSchemasInDataManipulation, false) ? HAS_SCHEMAS : 0)
         | (!exactCase || ifOffered(about::storesMixedCaseIdentifiers, false) ? NAMES_IGNORE_CASE : 0)

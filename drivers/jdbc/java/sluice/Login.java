@@ -2,6 +2,8 @@ package sluice;
 
 import java.io.File;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.sql.Connection;
@@ -23,7 +25,10 @@ final class Login {
   private static final Map<List<File>, ClassLoader> loaders = new HashMap<>();
 
   static {
-    System.setOut(System.err); // The gateway's standard output may carry the protocol.
+    // The gateway's standard output may carry the protocol, and drivers log URLs with their passwords.
+    PrintStream nowhere = new PrintStream(OutputStream.nullOutputStream());
+    System.setOut(nowhere);
+    System.setErr(nowhere);
   }
 
   private final String url;
@@ -32,12 +37,10 @@ final class Login {
   private final Driver driver;
 
   Login(String url, String user, String password, String path, String className, int timeoutSeconds) throws Exception {
-    this.url = url;
+    this.url = overridden(overridden(url, "user", user), "password", password);
     loader = loaderOf(jarsIn(path));
     enter();
     driver = className.isEmpty() ? driverForUrl() : driverNamed(className);
-    if (!user.isEmpty()) properties.put("user", user);
-    if (!password.isEmpty()) properties.put("password", password);
     DriverManager.setLoginTimeout(timeoutSeconds);
 
     if (url.startsWith("jdbc:postgresql:")) {
@@ -47,10 +50,18 @@ final class Login {
       if (url.toLowerCase(Locale.ROOT).contains("autoreconnect=true")) {
         throw new SQLException("take autoReconnect out of the URL: the new session would not be read-only");
       }
-      properties.putAll(Map.of("useResetConnection", "true", "allowLocalInfile", "false", "tinyInt1isBit", "false", "yearIsDateType", "false"));
+      properties.putAll(Map.of("useResetConnection", "true", "allowLocalInfile", "false", "tinyInt1isBit", "false",
+          "yearIsDateType", "false"));
     } else if (url.startsWith("jdbc:sqlite:")) {
       properties.put("open_mode", "2"); // A missing file is not created.
     }
+  }
+
+  /** Sets a property that is not empty, and takes it out of the URL, which drivers would prefer. */
+  private String overridden(String given, String name, String value) {
+    if (value.isEmpty()) return given;
+    properties.put(name, value);
+    return given.replaceAll("(?i)(?<=[?&])" + name + "=[^&]*&?|;" + name + "=(\\{.*?\\}(?=;|$)|[^;]*)", "");
   }
 
   /** Drivers look for their parts through the thread's class loader. */
@@ -82,12 +93,15 @@ final class Login {
     throw new SQLException("no jar in driver_path declares a driver for this kind of URL; set driver_class");
   }
 
+  /** A NUL ends each file or folder in `path`. */
   private static List<File> jarsIn(String path) throws IOException, SQLException {
     List<File> jars = new ArrayList<>();
-    for (String part : path.split(":")) {
+    for (String part : path.split("\0")) {
       File file = new File(part);
       if (!file.canRead()) throw new SQLException("driver_path: cannot read " + part);
-      File[] found = file.isDirectory() ? file.listFiles((folder, name) -> name.toLowerCase(Locale.ROOT).endsWith(".jar")) : new File[] {file};
+      File[] found = file.isDirectory()
+          ? file.listFiles((folder, name) -> name.toLowerCase(Locale.ROOT).endsWith(".jar"))
+          : new File[] {file};
       if (found.length == 0) throw new SQLException("driver_path: there is no jar in " + part);
       Arrays.sort(found);
       for (File jar : found) jars.add(jar.getCanonicalFile());
