@@ -26,7 +26,8 @@ Column::Column(sql::ResultSetMetaData& metadata, unsigned number)
   try {
     const int type = metadata.getColumnType(number);
     kind_ = kind_of(type);
-    if (type == sql::DataType::BIT) bits_ = metadata.getColumnDisplaySize(number);
+    const bool is_stored = metadata.getSchemaName(number).length() > 0;
+    if (type == sql::DataType::BIT && is_stored) bits_ = metadata.getColumnDisplaySize(number);
     type_ = metadata.getColumnTypeName(number);
   } catch (const sql::SQLException&) {
     // The connector describes no column whose collation is newer than itself. Only text has one.
@@ -38,7 +39,7 @@ Column::Column(sql::ResultSetMetaData& metadata, unsigned number)
 sluice_value Column::read(const sql::ResultSet& rows) {
   if (rows.isNull(number_)) return sdk::value({}, SLUICE_NULL);
   if (bits_ == 0 && type_ == "bit") {
-    // A server sends computed bits as bytes or as digits. The connector takes both for digits.
+    // A server sends computed bits as bytes or as digits. The connector often guesses wrong.
     throw sdk::Failure{"Connector/C++ cannot read the computed BIT values of '" + name_ +
                        "' exactly. Add 0 to the expression, to get them as numbers"};
   }

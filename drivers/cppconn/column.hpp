@@ -23,7 +23,7 @@ class Column {
   unsigned number_;
   std::string name_, type_ = "text";
   std::int32_t kind_ = SLUICE_TEXT;
-  unsigned bits_ = 0;  ///< Of a BIT column.
+  unsigned bits_ = 0;  ///< Of a table's BIT column.
   sql::SQLString cell_;
 };
 

@@ -69,8 +69,10 @@ TEST(Connector, SendsNoLocalFile) {
 TEST(Connector, AKilledStatementIsAnErrorAndNotAShortResult) {
   Unguarded connection(url());
   std::string sql = "SELECT 1 FROM (SELECT 1) first";
-  for (char alias = 'a'; alias <= 't'; ++alias)
-    sql += std::string(", (SELECT 1 UNION SELECT 2 UNION SELECT 3) ") + alias;
+  for (char alias = 'a'; alias <= 'j'; ++alias)
+    sql += std::string(
+               ", (SELECT 1 UNION SELECT 2 UNION SELECT 3 UNION SELECT 4 UNION SELECT 5 UNION SELECT 6) ") +
+           alias;
   connection.execute(sdk::request(sql));
   ASSERT_GT(connection.fetch().row_count, 0U);
   connection.cancel();
@@ -82,14 +84,14 @@ TEST(Connector, AKilledStatementIsAnErrorAndNotAShortResult) {
   EXPECT_EQ(connection.ask("SELECT 7"), "7\n");
 }
 
-TEST(Connector, GivesBitsExactlyOrRefuses) {
+TEST(Connector, GivesStoredBitsAndRefusesComputedOnes) {
   Unguarded connection(url());
   ASSERT_EQ(connection.ask("SET SESSION TRANSACTION READ WRITE"), "");
   ASSERT_EQ(connection.ask("CREATE TEMPORARY TABLE flags (bits BIT(10))"), "");
   ASSERT_EQ(connection.ask("INSERT INTO flags VALUES (513)"), "");
   EXPECT_EQ(connection.ask("SELECT bits, first_value(bits) OVER () + 0 FROM flags"), "\x02\x01|513\n");
-  EXPECT_THAT(connection.ask("SELECT first_value(bits) OVER () FROM flags"),
-              testing::AnyOf("\x02\x01\n", "513\n", HasSubstr("cannot read the computed BIT")));
+  EXPECT_THAT(connection.ask("SELECT coalesce(bits, bits) FROM flags"),
+              HasSubstr("cannot read the computed BIT"));
 }
 
 TEST(Connector, GivesWhatTheServerSends) {
