@@ -21,7 +21,7 @@ test_packages=(
 )
 fuzz_packages=(clang libclang-rt-14-dev)
 lint_packages=(clang-format-14 clang-tidy-14 shellcheck git jq)
-bench_packages=(wrk sqlite3)
+bench_packages=(wrk)
 
 declare -A conda_packages=(
   [postgresql-18]='postgresql=18'

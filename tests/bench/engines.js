@@ -39,7 +39,7 @@ export function postgresVariables(url) {
 /**
  * Each `start` makes the table in a database under the scratch folder, and returns its URL.
  *
- * @type {Record<string, {title: string, start: (scratch: string) => URL}>}
+ * @type {Record<string, {title: string, start: (scratch: string, sluice: string) => URL}>}
  */
 export const engines = {
   postgres: {
@@ -71,6 +71,14 @@ export const engines = {
       const file = path.join(scratch, 'tracks.db');
       run(['sqlite3', '-bail', file], { input: tracksSql() });
       return new URL(`sqlite://${pathToFileURL(file).pathname}`);
+    },
+  },
+  duckdb: {
+    title: 'DuckDB',
+    start(scratch, sluice) {
+      const file = path.join(scratch, 'tracks.duckdb');
+      run([path.join(path.dirname(sluice), 'duckdb_shell'), file], { input: tracksSql() });
+      return new URL(`duckdb://${pathToFileURL(file).pathname}`);
     },
   },
 };

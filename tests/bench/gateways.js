@@ -12,6 +12,7 @@ import { freePort, root } from './programs.js';
  *
  * @typedef {object} Gateway
  * @property {string} title
+ * @property {string[]} [engines] those that it runs on, if not all
  * @property {string} tool takes the argument `sql`
  * @property {(database: URL, folder: string, sluice: string) => Promise<string[]>} prepare
  *   writes its settings in the folder, and returns the command that serves them from there
@@ -34,20 +35,49 @@ function csvRows(csv) {
   return rows.map((cells) => Object.fromEntries(cells.map((cell, i) => [names[i], cell])));
 }
 
-/** @type {Record<string, Gateway>} */
-export const gateways = {
-  sluice: {
-    title: 'Sluice',
+/**
+ * @param {string} title
+ * @param {string[] | undefined} engines
+ * @param {(database: URL) => Record<string, string>} source
+ * @returns {Gateway}
+ */
+function sluiceThrough(title, engines, source) {
+  return {
+    title,
+    engines,
     tool: 'run_query',
     async prepare(database, folder, sluice) {
-      const settings = `[sources.db]\nurl = "${database}"\nmax_rows = 5000\nmax_bytes = "8MiB"\n`;
-      fs.writeFileSync(path.join(folder, 'sluice.toml'), settings);
+      const settings = Object.entries({ ...source(database), max_rows: 5000, max_bytes: '8MiB' });
+      const lines = settings.map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`);
+      fs.writeFileSync(path.join(folder, 'sluice.toml'), `[sources.db]\n${lines.join('')}`);
       return [sluice, 'serve', 'sluice.toml', '--listen', '127.0.0.1:0'];
     },
     rows: ([csv]) => csvRows(csv),
-  },
+  };
+}
+
+const peersEngines = ['postgres', 'mariadb', 'sqlite'];
+
+/** @type {Record<string, Gateway>} */
+export const gateways = {
+  sluice: sluiceThrough('Sluice', undefined, (database) => ({ url: database.href })),
+  odbc: sluiceThrough('Sluice, ODBC', ['postgres'], (url) => {
+    const { host, port, database, user, password } = loginOf(url);
+    return { url: `odbc:Driver={PostgreSQL Unicode};Server=${host};Port=${port};Database=${database}`, user, password };
+  }),
+  jdbc: sluiceThrough('Sluice, JDBC', ['postgres'], (url) => ({
+    url: `jdbc:postgresql://${url.host}${url.pathname}`,
+    driver_path: '/usr/share/java/postgresql.jar',
+    driver_class: 'org.postgresql.Driver',
+    user: url.username,
+    password: loginOf(url).password,
+  })),
+  cppconn: sluiceThrough('Sluice, Connector/C++', ['mariadb'], (database) => ({
+    url: database.href.replace(/^mysql/, 'mysql+cppconn'),
+  })),
   toolbox: {
     title: 'Toolbox',
+    engines: peersEngines,
     tool: 'execute_sql',
     async prepare(database, folder) {
       const type = database.protocol.slice(0, -1);
@@ -70,6 +100,7 @@ export const gateways = {
   },
   dbhub: {
     title: 'DBHub',
+    engines: peersEngines,
     tool: 'execute_sql',
     async prepare(database, folder) {
       const source = `[[sources]]\nid = "db"\ndsn = "${database}"\n`;

@@ -55,7 +55,7 @@ async function compare(engine, products, trial, failures) {
   const figures = new Map();
   for (const product of products) {
     const gateway = gateways[product];
-    if (!gateway && engine !== 'postgres') continue;
+    if (gateway ? gateway.engines?.includes(engine) === false : engine !== 'postgres') continue;
     const title = gateway?.title ?? product;
     const place = `${title} on ${engines[engine].title}, rows=${trial.rows}`;
     try {
@@ -94,14 +94,13 @@ function judge(comparisons, failures) {
 /** @param {string[]} args */
 async function main([scratch, ...args]) {
   const options = readOptions(args);
-  if (options.sluice === undefined && options.products.includes('sluice')) script('build');
   const sluice = path.resolve(options.sluice ?? path.join(root, 'build/release/bin/sluice'));
 
   /** @type {string[]} */
   const failures = [];
   const comparisons = [];
   for (const engine of options.engines) {
-    const database = engines[engine].start(scratch);
+    const database = engines[engine].start(scratch, sluice);
     for (const rows of options.sizes) {
       const trial = { database, rows, seconds: options.seconds, scratch, sluice };
       comparisons.push(await compare(engine, options.products, trial, failures));

@@ -72,5 +72,12 @@ export function floorChecks(comparison) {
     const text = `${place}: ${shown(own)} MiB, where a third of Toolbox's is ${shown(toolbox / 3)}`;
     checks.push({ holds: own <= toolbox / 3, text });
   }
+  const native = figures.get('Sluice')?.callsPerSecond;
+  for (const bridge of rows === 100 ? ['Sluice, ODBC', 'Sluice, JDBC'] : []) {
+    const calls = figures.get(bridge)?.callsPerSecond;
+    if (!native || !calls) continue;
+    const text = `${place}: ${bridge} makes ${shown(calls / native, 2)} of the native driver's calls, where half is needed`;
+    checks.push({ holds: calls >= native / 2, text });
+  }
   return checks;
 }
