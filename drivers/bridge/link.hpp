@@ -67,7 +67,15 @@ class Link {
 
   /// Has the server drop all the state of the session. False if the library has no such call.
   virtual bool reset_session() = 0;
-  virtual void reconnect() = 0;
+  /// Replaces the session with a new one. If that fails, the link is of no more use.
+  void reconnect() {
+    try {
+      connect_again();
+    } catch (sdk::Failure& failure) {
+      failure.kind = SLUICE_ERROR_BROKEN;
+      throw;
+    }
+  }
   virtual std::unique_ptr<Link> another() const = 0;
   virtual bool is_alive() = 0;
 
@@ -80,6 +88,8 @@ class Link {
   virtual void sever() noexcept = 0;
 
  protected:
+  virtual void connect_again() = 0;
+
   std::vector<Column> columns_;
   std::int64_t rows_changed_ = -1;
   std::vector<std::string> warnings_;

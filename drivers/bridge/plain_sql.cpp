@@ -42,11 +42,12 @@ class Speller {
  public:
   enum class Engine { postgres, sqlite, standard };
 
-  Speller(Engine engine, const sluice_request& request, bool backslash_escapes = false)
+  Speller(Engine engine, const sluice_request& request, std::uint32_t flags = 0)
       : engine_(engine),
         rest_(sdk::view(request.sql)),
         parameters_(sdk::parameters(request)),
-        backslash_escapes_(backslash_escapes) {}
+        backslash_escapes_(flags & SLUICE_BACKSLASH_ESCAPES),
+        bracket_quotes_(flags & SLUICE_BRACKET_QUOTES) {}
 
   PlainSql spell() && {
     if (contains(rest_, {"\0", 1})) throw sdk::Failure{"the statement holds the character NUL"};
@@ -125,6 +126,7 @@ class Speller {
     if (is_digit(c)) return number();
     if (c == '\'') return string("");
     if (c == '"') return void(out_ += enclosed(take_quoted('"'), '"'));
+    if (c == '[' && bracket_quotes_) return void(out_ += '[' + replaced(take_quoted(']'), "]", "]]") + ']');
     if (c == '{' || c == '}') throw ambiguous("a brace outside a string");
     if (engine_ == Engine::postgres && c == '$') return dollar();
     if (engine_ == Engine::sqlite && (c == '`' || c == '[')) return sqlite_name();
@@ -265,7 +267,7 @@ class Speller {
   const Engine engine_;
   std::string_view rest_;
   const std::span<const sluice_value> parameters_;
-  const bool backslash_escapes_;
+  const bool backslash_escapes_, bracket_quotes_;
   std::string out_;
   PlainSql plain_;
   int depth_ = 0;
@@ -276,15 +278,17 @@ class Speller {
 }  // namespace
 
 PlainSql plain_postgres(const sluice_request& request, bool backslash_escapes) {
-  return Speller(Speller::Engine::postgres, request, backslash_escapes).spell();
+  return Speller(Speller::Engine::postgres, request, backslash_escapes ? SLUICE_BACKSLASH_ESCAPES : 0)
+      .spell();
 }
 
 PlainSql plain_sqlite(const sluice_request& request) {
   return Speller(Speller::Engine::sqlite, request).spell();
 }
 
-PlainSql plain_standard(std::string_view sql) {
-  return Speller(Speller::Engine::standard, sdk::request(sql)).spell();
+PlainSql plain_standard(std::string_view sql, bool bracket_quotes) {
+  return Speller(Speller::Engine::standard, sdk::request(sql), bracket_quotes ? SLUICE_BRACKET_QUOTES : 0)
+      .spell();
 }
 
 std::string postgres_string(std::string_view text) {

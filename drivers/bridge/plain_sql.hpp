@@ -20,7 +20,7 @@ PlainSql plain_postgres(const sluice_request& request, bool backslash_escapes);
 PlainSql plain_sqlite(const sluice_request& request);
 
 /// For an unknown engine. It leaves the placeholders, and refuses forms that only some engines have.
-PlainSql plain_standard(std::string_view sql);
+PlainSql plain_standard(std::string_view sql, bool bracket_quotes);
 
 /// A constant that means the same whatever standard_conforming_strings is.
 std::string postgres_string(std::string_view text);

@@ -79,6 +79,10 @@ class SqliteSession : public Session {
     if (is_among(sql.verb, {"attach", "begin", "commit", "detach", "end", "release", "rollback", "savepoint",
                             "vacuum"}))
       throw sdk::Failure{"this statement cannot be run through ODBC or JDBC", SLUICE_ERROR_READ_ONLY};
+    for (const char* function : {"blob_export", "blob_import"}) {  // The ODBC driver adds them.
+      if (contains(lowered(sql.text), function))
+        throw sdk::Failure{std::string(function) + " reaches the gateway's files", SLUICE_ERROR_READ_ONLY};
+    }
     tagged_ = sql.verb == "select" || sql.verb == "values" || (sql.verb == "with" && !writing_);
     if (!tagged_) {
       if (!writing_ && changed_) reset();

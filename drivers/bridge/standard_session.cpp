@@ -28,6 +28,7 @@ class StandardSession : public Session {
     product_ = link_.product();
     if (product_.schema.empty() && (product_.flags & SLUICE_HAS_SCHEMAS)) product_.schema = default_schema();
     link_.use(Transactions::read_only);
+    if (contains(product_.name, "SQL Server")) product_.flags |= SLUICE_BRACKET_QUOTES;
     if (product_.name == "H2") when_clean_ = rows_of(link_, h2_state);
     session.engine = sdk::text(product_.name);
     session.version = sdk::text(product_.version);
@@ -39,7 +40,7 @@ class StandardSession : public Session {
   }
 
   void execute(const sluice_request& request) override {
-    const PlainSql sql = plain_standard(sdk::view(request.sql));
+    const PlainSql sql = plain_standard(sdk::view(request.sql), product_.flags & SLUICE_BRACKET_QUOTES);
     // The engine may have no read-only mode, and may commit a change of the schema at once.
     if (!writing_ &&
         !is_among(sql.verb, {"describe", "explain", "select", "show", "table", "values", "with"}))

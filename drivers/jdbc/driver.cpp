@@ -160,7 +160,7 @@ class JdbcLink final : public bridge::Link {
     return done;
   }
 
-  void reconnect() override {
+  void connect_again() override {
     close();
     tell(methods().reconnect);
   }

@@ -146,14 +146,9 @@ class OdbcLink final : public bridge::Link {
 
   bool reset_session() override { return false; }
 
-  void reconnect() override {
+  void connect_again() override {
     disconnect();
-    try {
-      connect();
-    } catch (sdk::Failure& failure) {
-      failure.kind = SLUICE_ERROR_BROKEN;
-      throw;
-    }
+    connect();
   }
 
   std::unique_ptr<Link> another() const override { return std::make_unique<OdbcLink>(login_); }

@@ -53,6 +53,14 @@ it("logs in to MariaDB with any password, and holds only a page of a result with
   });
 });
 
+it("keeps SQLite's driver from the gateway's files, even when every function is allowed", () => {
+  const folder = scratchFolder();
+  return using({ url: `odbc:Driver=SQLite3;Database=${sqlite.create('').file}`, allow_functions: ['*'] }, async (gateway) => {
+    await gateway.refusal('MCP_READ_ONLY', `SELECT "Blob_Export"(x'41', '${folder}/made')`);
+    assert.deepEqual(fs.readdirSync(folder), []);
+  });
+});
+
 it('finds a DSN, and streams from it', () => {
   const ini = scratchFile('odbc.ini', `[shop]\nDriver = SQLite3\nDatabase = ${sqlite.create('').file}\n`);
   const { stdout, stderr } = sluice(['call', 'odbc:DSN=shop', 'run_query', JSON.stringify({ sql: sqlite.endless, maxRows: 1 })], { env: { ODBCINI: ini } });

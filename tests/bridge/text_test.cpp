@@ -22,7 +22,7 @@ TEST(PlainSql, RespellsWhatLexersDisagreeOn) {
       {"SELECT $q$it's$q$", "SELECT  /**/'it''s'/**/"},
       {"SELECT A$b$", R"(SELECT  "a$b$" )"},
       {"SELECT v LIKE'a'", "SELECT v LIKE 'a'"},
-      {"SELECT 1 /* a /* ' */ ; */ -- {?\r; ", "SELECT 1 /* a           */ --   \n\r "},
+      {"SELECT 1 /* a /* ' */ ; */ -- {?\r; ", "SELECT 1 /* a             */ --   \n\r "},
   };
   for (const auto& [given, plain] : cases) EXPECT_EQ(postgres(given), plain);
   EXPECT_EQ(postgres(R"(SELECT 'a\'')", {}, true), "SELECT E'a'''");
@@ -35,7 +35,11 @@ TEST(PlainSql, RefusesWhatCouldLeaveItsSubquery) {
     EXPECT_THROW(postgres(sql), sdk::Failure) << sql;
   }
   for (const char* sql : {"SELECT 1 // '\n", "SELECT $$'$$'", "SELECT `a`", "{call x()}"})
-    EXPECT_THROW(plain_standard(sql), sdk::Failure) << sql;
+    EXPECT_THROW(plain_standard(sql, false), sdk::Failure) << sql;
+}
+
+TEST(PlainSql, KeepsANameInBracketsWhereThatIsOne) {
+  EXPECT_EQ(plain_standard("SELECT [a]]--';b]", true).text, "SELECT [a]]--';b]");
 }
 
 TEST(PlainSql, WritesParametersAsConstants) {

@@ -53,7 +53,8 @@ final class Login {
       properties.putAll(Map.of("useResetConnection", "true", "allowLocalInfile", "false", "tinyInt1isBit", "false",
           "yearIsDateType", "false"));
     } else if (url.startsWith("jdbc:sqlite:")) {
-      properties.put("open_mode", "2"); // A missing file is not created.
+      // A missing file is not created, and no statement can build a value of gigabytes in this process.
+      properties.putAll(Map.of("open_mode", "2", "limit_length", "" + (256 << 20), "limit_attached", "0"));
     }
   }
 
