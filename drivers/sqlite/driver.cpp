@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engines/sqlite.hpp"
+#include "memory.hpp"
 #include "open.hpp"
 
 namespace sluice::sqlite {
@@ -17,8 +18,11 @@ constexpr std::string_view no_such_column = "no such column: ";
 
 sluice_value cell_of(sqlite3_value* value, Digits& digits) {
   const auto bytes = [&](const void* data, std::int32_t kind) {
-    return sluice_value{static_cast<const char*>(data), static_cast<size_t>(sqlite3_value_bytes(value)),
-                        kind};
+    const auto size = static_cast<size_t>(sqlite3_value_bytes(value));
+    // Only an empty blob has no address. Otherwise SQLite could not expand or convert the value.
+    if (!data && (size > 0 || kind == SLUICE_TEXT || sqlite3_value_type(value) == SQLITE_NULL))
+      throw sdk::Failure{"out of memory"};
+    return sluice_value{static_cast<const char*>(data), size, kind};
   };
   switch (sqlite3_value_type(value)) {
     case SQLITE_INTEGER: {
@@ -272,7 +276,7 @@ class Connection {
 
 const sluice_driver* sluice_driver_entry() {
   static const sluice_driver driver = [] {
-    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);  // The count is kept under a lock that all connections share.
+    sluice::sqlite::limit_memory();
     return sluice::sdk::make_driver<sluice::sqlite::Connection>({.name = "SQLite",
                                                                  .version = sqlite3_libversion(),
                                                                  .schemes = "sqlite",

@@ -82,8 +82,6 @@ Database open(const sluice_login& login, Access& access) {
   sqlite3_db_config(handle, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
   sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, nullptr);
   sqlite3_limit(handle, SQLITE_LIMIT_ATTACHED, 0);
-  // SQLite builds values in this process, so a statement must not be able to ask for gigabytes in one.
-  sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, 256 << 20);
   sqlite3_set_authorizer(handle, authorize, &access);
   return database;
 }
