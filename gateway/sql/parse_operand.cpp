@@ -10,6 +10,7 @@ constexpr KeywordSet interval_units(
     "microsecond minute minute_microsecond minute_second month quarter second second_microsecond week year "
     "year_month centuries century days decade decades hours microseconds millennia millennium millisecond "
     "milliseconds minutes months quarters seconds weeks years");
+constexpr KeywordSet composite_types("map row struct union");
 constexpr KeywordSet quantifiers("all any some");
 
 bool ends_operand(const Token& token) {
@@ -223,6 +224,7 @@ void Parser::interval() {
 /// `DATE '2024-01-02'`, `_utf8mb4'text'` and their like.
 bool Parser::typed_literal() {
   static constexpr KeywordSet temporal("date time timestamp");
+  if (grammar_.nested_values && at(composite_types)) return false;
   Index end = next_ + 1;
   if (grammar_.typed_literals || (grammar_.interval_operands && at(temporal) && !at(TokenKind::open, 1))) {
     end = type_end(next_);
@@ -246,7 +248,6 @@ bool Parser::typed_literal() {
 Index Parser::type_end(Index token) const {
   static constexpr KeywordSet varies("bit char character nchar");
   static constexpr KeywordSet zoned("time timestamp");
-  static constexpr KeywordSet composites("map row struct union");
   const auto take = [&](Keyword wanted) {
     if (token_at(token).keyword != wanted) return false;
     ++token;
@@ -257,9 +258,10 @@ Index Parser::type_end(Index token) const {
   while (token_at(token).kind == TokenKind::dot && token_at(token + 1).is_name()) token += 2;
   if (word == "double"_kw) take("precision"_kw);
   if (varies.has(word)) take("varying"_kw);
-  // A type evaluates nothing, whatever its members are.
-  if (grammar_.nested_values && composites.has(word) && token_at(token).kind == TokenKind::open) {
-    token = tokens_[token].partner + 1;
+  if (grammar_.nested_values && composite_types.has(word) && token_at(token).kind == TokenKind::open) {
+    const Index close = tokens_[token].partner;
+    const auto is_value = [](const Token& t) { return t.opens_query || t.kind == TokenKind::placeholder; };
+    if (std::none_of(tokens_ + token, tokens_ + close, is_value)) token = close + 1;
   }
   token = modifiers_end(token);
   if (word == "interval"_kw) token = interval_fields_end(token);

@@ -170,7 +170,8 @@ StatementKind Parser::explain() {
   advance();
   if (at(TokenKind::open) && !peek().opens_query && !at(TokenKind::open, 1)) {
     for (advance(); !accept(TokenKind::close); advance()) {
-      if (at(TokenKind::open) || at(TokenKind::semicolon)) expected("an option");
+      if (at(TokenKind::open) || at(TokenKind::semicolon) || at(TokenKind::placeholder))
+        expected("an option");
     }
   }
   // An option's word may also be the name of the table to describe.

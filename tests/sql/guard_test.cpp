@@ -178,6 +178,10 @@ TEST(Guard, TheStandardDialectRefusesVendorsLocksAndSequences) {
               "SELECT 'a\\', '; DROP TABLE t --'"});
 }
 
+TEST(Guard, NoPlaceholderHidesInWhatIsPassedOver) {
+  expect_all("[SQL_BLOCKED]", duckdb, {"EXPLAIN (FORMAT ?) SELECT 1", "SELECT 1::STRUCT(a ?)"});
+}
+
 TEST(Builtins, AMysqlNameIsHarmlessOnlyIfItReachesTheBuiltIn) {
   EXPECT_EQ(verdict_on("Sum(a)", mysql), Verdict::harmless);
   EXPECT_EQ(verdict_on("concat (a)", mysql), Verdict::harmless);
