@@ -92,19 +92,23 @@ typedef struct sluice_login {
 } sluice_login;
 
 enum {
-  SLUICE_HAS_CATALOGS = 1 << 0,        /* Users of this engine speak of a level above schemas. */
-  SLUICE_HAS_SCHEMAS = 1 << 1,         /* Users of this engine speak of a level above tables. */
-  SLUICE_NAMES_IGNORE_CASE = 1 << 2,   /* Schema and table names match in any letter case, even if quoted. */
-  SLUICE_FOLDS_TO_LOWER = 1 << 3,      /* A name with capitals must be quoted. */
-  SLUICE_BACKSLASH_ESCAPES = 1 << 4,   /* In a plain string, a backslash escapes the next character. */
-  SLUICE_ANSI_QUOTES = 1 << 5,         /* In MySQL's dialects: double quotes enclose a name. */
-  SLUICE_BRACKET_QUOTES = 1 << 6,      /* In MySQL's dialects: square brackets enclose a name. */
-  SLUICE_FOLDS_TO_UPPER = 1 << 7,      /* A bare name means the same in capitals. */
-  SLUICE_NUMBERED_PARAMETERS = 1 << 8, /* Placeholders are sent as `$1`, not `?`. */
-  SLUICE_LISTS_FUNCTIONS =
-      1 << 9, /* SLUICE_LOOKUP_FUNCTIONS is answered. If not, the host goes by its own list. */
-  SLUICE_SECRET_SETTINGS =
-      1 << 10 /* One of the server's settings that the login can read holds a password. */
+  /* Users of this engine speak of a level above schemas, and of one above tables. */
+  SLUICE_HAS_CATALOGS = 1 << 0,
+  SLUICE_HAS_SCHEMAS = 1 << 1,
+  /* Letter case. Set at most one; with none, names are kept as written and compared exactly. */
+  SLUICE_NAMES_IGNORE_CASE = 1 << 2, /* Schema and table names match in any case, in `lookup` too. */
+  SLUICE_FOLDS_TO_LOWER = 1 << 3,    /* A bare name means the same in lower case. */
+  SLUICE_FOLDS_TO_UPPER = 1 << 7,    /* A bare name means the same in capitals. */
+  /* How text is split. */
+  SLUICE_BACKSLASH_ESCAPES = 1 << 4, /* In a plain string, a backslash escapes the next character. */
+  SLUICE_ANSI_QUOTES = 1 << 5,       /* In MySQL's dialects: double quotes enclose a name. */
+  SLUICE_BRACKET_QUOTES = 1 << 6,    /* Square brackets enclose a name. */
+  /* Placeholders are sent as `$1`, not `?`. */
+  SLUICE_NUMBERED_PARAMETERS = 1 << 8,
+  /* SLUICE_LOOKUP_FUNCTIONS is answered. If not, the host goes by its own list. */
+  SLUICE_LISTS_FUNCTIONS = 1 << 9,
+  /* One of the server's settings that the login can read holds a password. */
+  SLUICE_SECRET_SETTINGS = 1 << 10
 };
 
 /* What holds for a connection. The guard reads SQL by `dialect`, `version_number` and `flags`, so the driver
