@@ -40,7 +40,7 @@ class StandardSession : public Session {
   }
 
   void execute(const sluice_request& request) override {
-    const PlainSql sql = plain_standard(sdk::view(request.sql), product_.flags & SLUICE_BRACKET_QUOTES);
+    PlainSql sql = plain_standard(sdk::view(request.sql), product_.flags & SLUICE_BRACKET_QUOTES);
     // The engine may have no read-only mode, and may commit a change of the schema at once.
     if (!writing_ &&
         !is_among(sql.verb, {"describe", "explain", "select", "show", "table", "values", "with"}))
@@ -51,7 +51,8 @@ class StandardSession : public Session {
       link_.end_transaction(/*commit=*/false);
       rows_of(link_, "START TRANSACTION READ ONLY");
     }
-    link_.run({.sql = sql.text,
+    sql_ = std::move(sql.text);
+    link_.run({.sql = sql_,
                .parameters = sdk::parameters(request),
                .most_rows = writing_ ? UINT64_MAX : request.rows_wanted,
                .names_types = true,
@@ -100,10 +101,22 @@ class StandardSession : public Session {
     if (is_among(state, {"42S02", "42S03", "42S04", "42704", "42X05", "42P01"}))
       failure.kind = SLUICE_ERROR_UNKNOWN_TABLE;
     if (is_among(state, {"42S22", "42703", "42X04"})) failure.kind = SLUICE_ERROR_UNKNOWN_COLUMN;
+    // HSQLDB has one error for every name that it does not find.
+    if (const std::string_view words = "object not found: "; contains(failure.message, words)) {
+      const std::string name = lowered(failure.message.substr(failure.message.find(words) + words.size()));
+      failure.kind = follows_from(name.substr(0, name.find(" in statement"))) ? SLUICE_ERROR_UNKNOWN_TABLE
+                                                                              : SLUICE_ERROR_UNKNOWN_COLUMN;
+    }
     failure.message.erase(std::min(failure.message.size(), failure.message.find("; SQL statement:\n")));
   }
 
  private:
+  bool follows_from(const std::string& name) const {
+    std::string sql = lowered(sql_);
+    std::erase_if(sql, [](char c) { return c == '"' || contains(spaces, {&c, 1}); });
+    return contains(sql, "from" + name) || contains(sql, "join" + name);
+  }
+
   std::string default_schema() {
     for (const char* sql : schema_queries) {
       try {
@@ -120,6 +133,7 @@ class StandardSession : public Session {
   }
 
   Product product_;
+  std::string sql_;
   std::optional<std::vector<Row>> when_clean_;
   bool writing_ = false;
   std::optional<std::deque<Row>> answer_;  ///< What is left of a lookup's.

@@ -1,6 +1,6 @@
 foreach(driver odbc jdbc)
   if(TARGET ${driver}_driver)
-    target_test(${driver}_postgres database optional)
+    target_test(${driver}_postgres optional)
     target_test(${driver}_mysql optional)
     target_test(${driver}_sqlite optional)
   endif()
