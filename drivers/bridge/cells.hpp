@@ -6,7 +6,7 @@
 
 namespace sluice::bridge {
 
-/// Rows that own their bytes, one cell after another.
+/// Rows that own their bytes, one cell after another. A row without columns is one NULL.
 class Cells {
  public:
   /// A batch ends with the row that takes it past this.
@@ -32,6 +32,7 @@ class Cells {
     end_cell(kind);
   }
 
+  std::size_t size() const { return cells_.size(); }
   bool empty() const { return cells_.empty(); }
   bool full() const { return bytes_.size() + cells_.size() * sizeof(sluice_value) >= batch_bytes; }
 

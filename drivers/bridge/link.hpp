@@ -79,8 +79,8 @@ class Link {
   virtual std::unique_ptr<Link> another() const = 0;
   virtual bool is_alive() = 0;
 
-  /// Whether a command without parameters reaches the server as text, unread by the library, and its rows
-  /// come as they are read. If not, the library may prepare it and hold its whole result.
+  /// Whether a command without parameters reaches the server as text, and its rows come as the server sends
+  /// them. If not, the library may prepare it, hold its whole result and write its values anew.
   virtual bool passes_through() const = 0;
 
   /// As in driver.h. These two, and `another`, may be called from any thread.

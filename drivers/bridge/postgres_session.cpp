@@ -1,10 +1,9 @@
-// Libraries parse dates, times and money and write them anew, with losses. So the server writes each row as
-// the text of one record, which holds its own text for every value. A page takes one round trip:
+// A page takes one round trip:
 //
-//   BEGIN READ ONLY; SET LOCAL ...;
-//   SELECT * FROM (query) WHERE false;                   -- the columns
-//   DECLARE ... CURSOR FOR SELECT ROW(*)::text FROM (query); FETCH ...;
-//   ROLLBACK; DEALLOCATE ALL; ...
+//   BEGIN READ ONLY; SET LOCAL ...; DECLARE ... CURSOR FOR query; FETCH ...; ROLLBACK; DEALLOCATE ALL; ...
+//
+// The ODBC driver parses dates, times and money and writes them anew, with losses. For it the server writes
+// each row as one record, which holds its own text for every value, and the columns are asked for apart.
 #include <utility>
 
 #include "bridge/letters.hpp"
@@ -37,7 +36,7 @@ constexpr const char* hidden_time_zone = R"(
 
 /// Splits `(1,,"a ""b""")` into cells.
 void add_record(std::string_view record, const std::vector<Column>& columns, Cells& rows) {
-  if (columns.empty()) return rows.end_cell(SLUICE_NULL);  // It stands for the row, which has no cells.
+  if (columns.empty()) return rows.end_cell(SLUICE_NULL);
   const char* at = record.data() + 1;
   const char* const end = record.data() + record.size() - 1;
   for (const Column& column : columns) {
@@ -86,12 +85,12 @@ class PostgresSession : public Session {
     query_ = plain_postgres(request, backslash_escapes_);
     notices_.clear();
     more_to_fetch_ = false;
-    as_records_ =
+    has_cursor_ =
         is_among(query_.verb, {"select", "values", "table"}) || (query_.verb == "with" && !writing_);
     if (is_among(query_.verb, {"abort", "begin", "commit", "copy", "end", "prepare", "rollback", "start"}))
       throw sdk::Failure{"this statement cannot be run through ODBC or JDBC", SLUICE_ERROR_READ_ONLY};
 
-    if (as_records_) return start_query(request.rows_wanted);
+    if (has_cursor_) return start_query(request.rows_wanted);
     if (query_.has_question_mark && query_.verb != "explain")
       throw sdk::Failure{
           "the library would take an operator with ? for a placeholder; call its function instead"};
@@ -104,29 +103,23 @@ class PostgresSession : public Session {
   }
 
   void read(Cells& rows) override {
-    if (!as_records_) return link_.read(rows);
-    records_.clear();
-    link_.read(records_);
-    if (records_.empty() && more_to_fetch_ && std::exchange(fetched_, 0) == rows_per_fetch) {
-      close_command();
-      link_.run({fetch(rows_per_fetch)});
-      link_.read(records_);
-    }
-    for (const sluice_value& record : records_.values()) {
-      add_record(sdk::view(record), columns_, rows);
-      ++fetched_;
-    }
+    if (!has_cursor_) return link_.read(rows);
+    read_fetched(rows);
+    if (!rows.empty() || !more_to_fetch_ || std::exchange(fetched_, 0) < rows_per_fetch) return;
+    close_command();
+    link_.run({fetch(rows_per_fetch)});
+    read_fetched(rows);
   }
 
   void finish() override {
     close_command();
     rows_changed_ = writing_ ? link_.rows_changed() : -1;
-    if (writing_ && as_records_) rows_of(link_, "CLOSE ALL");
+    if (writing_ && has_cursor_) rows_of(link_, "CLOSE ALL");
   }
 
   /// A library knows few types by name, and calls them what it likes.
   const std::string& column_type(std::size_t column) override {
-    if (!as_records_ || !columns_.at(column).type.empty()) return columns_.at(column).type;
+    if (!has_cursor_ || !columns_.at(column).type.empty()) return columns_.at(column).type;
     std::string names, types;
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       names += (i > 0 ? ",c" : "c") + std::to_string(i);
@@ -197,20 +190,37 @@ class PostgresSession : public Session {
   }
 
  private:
-  /// The columns come with one more, since libraries pass over a result that has none.
   void start_query(std::uint64_t rows_wanted) {
     more_to_fetch_ = rows_wanted > rows_per_fetch;
     fetched_ = 0;
+    const std::string first_rows = fetch(std::clamp<std::uint64_t>(rows_wanted, 1, rows_per_fetch));
+    if (link_.passes_through()) {
+      run(declare("sluice_rows", query_.text) + first_rows);
+      columns_ = link_.columns();
+      return;
+    }
+
+    // The columns come with one more, since a result that has none is passed over.
     const std::string from = " FROM (" + query_.text + ") sluice";
     run(unseen_if_needed("sluice_columns", "SELECT *, 1" + from + " WHERE false") + ';' +
-        declare("sluice_rows", "SELECT ROW(sluice.*)::pg_catalog.text" + from) +
-        fetch(std::clamp<std::uint64_t>(rows_wanted, 1, rows_per_fetch)));
+        declare("sluice_rows", "SELECT ROW(sluice.*)::pg_catalog.text" + from) + first_rows);
     if (link_.columns().empty()) throw sdk::Failure{"the library has lost a result", SLUICE_ERROR_BROKEN};
     columns_.assign(link_.columns().begin(), link_.columns().end() - 1);
     for (Column& column : columns_) {
       if (column.kind == SLUICE_BINARY) column.kind = SLUICE_TEXT;
     }
     link_.next_result();
+  }
+
+  void read_fetched(Cells& rows) {
+    if (link_.passes_through()) {
+      link_.read(rows);
+    } else {
+      records_.clear();
+      link_.read(records_);
+      for (const sluice_value& record : records_.values()) add_record(sdk::view(record), columns_, rows);
+    }
+    fetched_ += rows.size() / std::max<std::size_t>(1, columns_.size());
   }
 
   /// Outside `begin`, the statements get a transaction of their own, which ends with them if nothing is left
@@ -256,7 +266,7 @@ class PostgresSession : public Session {
   bool committed_ = false;
 
   PlainSql query_;
-  bool as_records_ = false;
+  bool has_cursor_ = false;
   bool more_to_fetch_ = false;
   std::uint64_t fetched_ = 0;  ///< Of the last FETCH.
   Cells records_;

@@ -35,7 +35,17 @@ WideText widened(std::string_view text) {
 }
 
 void append_narrowed(std::string& out, std::span<const SQLWCHAR> text) {
-  transcode(text, out);
+  // Most text is ASCII, which needs no decoding.
+  while (!text.empty()) {
+    const auto is_ascii = [](SQLWCHAR unit) { return unit < 0x80; };
+    const auto others = std::ranges::find_if_not(text, is_ascii);
+    const auto rest = std::find_if(others, text.end(), is_ascii);
+    const std::size_t start = out.size();
+    out.resize(start + static_cast<std::size_t>(others - text.begin()));
+    std::transform(text.begin(), others, &out[start], [](SQLWCHAR unit) { return static_cast<char>(unit); });
+    transcode<SQLWCHAR>({others, rest}, out);
+    text = {rest, text.end()};
+  }
 }
 
 Handle::Handle(SQLSMALLINT type, SQLHANDLE parent, bool wide) : type_(type), wide_(wide) {

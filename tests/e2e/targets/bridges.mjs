@@ -25,14 +25,14 @@ const sqliteLacks = ['a memory limit', 'notices', 'replaced files'];
 
 export const targets = [
   { name: 'odbc_postgres', engine: postgres, source: odbc('PostgreSQL Unicode'), lacks: postgresLacks },
-  { name: 'odbc_mysql', engine: mysql, source: odbc('MariaDB Unicode', 'SSLVERIFY=0;FORCETLS=1'), lacks: ['type names'] },
+  { name: 'odbc_mysql', engine: mysql, source: odbc('MariaDB Unicode', 'SSLVERIFY=0;FORCETLS=1'), lacks: ['type names', 'computed bits'] },
   { name: 'odbc_sqlite', engine: sqlite, source: ({ file }) => ({ url: `odbc:Driver=SQLite3;Database=${file}` }), lacks: sqliteLacks },
   { name: 'jdbc_postgres', engine: postgres, source: jdbc('postgresql', 'postgresql.jar', 'org.postgresql.Driver'), lacks: postgresLacks },
   {
     name: 'jdbc_mysql',
     engine: mysql,
     source: jdbc('mariadb', 'mariadb-java-client.jar', 'org.mariadb.jdbc.Driver', '?useSsl=true&trustServerCertificate=true'),
-    lacks: ['type names'],
+    lacks: ['type names', 'computed bits'],
   },
   {
     name: 'jdbc_sqlite',

@@ -43,7 +43,7 @@ final class Link {
     this.limitSeconds = limitSeconds;
     connection = login.connect();
     library = connection.getClass().getName();
-    rawText = library.startsWith("org.sqlite.") || library.equals("org.mariadb.jdbc.MariaDbConnection");
+    rawText = library.startsWith("org.postgresql.") || library.startsWith("org.sqlite.") || library.equals("org.mariadb.jdbc.MariaDbConnection");
   }
 
   static Link open(byte[] settings, int timeoutSeconds, int limitSeconds) throws Exception {
@@ -148,6 +148,10 @@ final class Link {
     }
   }
 
+  private boolean isMysql() {
+    return library.startsWith("org.mariadb.") || library.startsWith("com.mysql.");
+  }
+
   private void start(boolean withTypes) {
     namesTypes = withTypes;
     rowsChanged = -1;
@@ -203,8 +207,8 @@ final class Link {
     result = null;
     try (Statement current = statement) {
       if (last != null) last.close();
-      // The drivers that read raw text would ask the server, and their sessions have no use for the answer.
-      SQLWarning warning = current == null || rawText ? null : ifOffered(current::getWarnings, null);
+      // MySQL's drivers would ask the server, which their session does itself.
+      SQLWarning warning = current == null || isMysql() ? null : ifOffered(current::getWarnings, null);
       for (int count = 0; warning != null && count < MOST_WARNINGS; ++count, warning = warning.getNextWarning()) {
         cells.add(warning.getMessage());
       }

@@ -60,8 +60,13 @@ final class Result {
 
   void read(Cells cells) throws SQLException, IOException {
     while (!ended && !cells.isFull() && !(ended = !rows.next())) {
+      if (types.length == 0) cells.add(null);
       for (int i = 0; i < types.length; ++i) {
-        if (rawText || kinds[i] == Cells.BINARY) {
+        if (rawText && kinds[i] == Cells.BOOLEAN) {
+          // PostgreSQL's driver takes a bit string for a truth value.
+          String text = rows.getString(i + 1);
+          cells.add("t".equals(text) || "f".equals(text) ? Cells.BOOLEAN : Cells.TEXT, text);
+        } else if (rawText || kinds[i] == Cells.BINARY) {
           cells.add(kinds[i], rows.getBytes(i + 1));
         } else {
           cells.add(kinds[i], text(i + 1, types[i]));
