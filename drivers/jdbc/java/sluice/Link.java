@@ -257,10 +257,14 @@ final class Link {
     if (current != null) current.cancel();
   }
 
-  /** An engine inside the JVM has no socket for `abort` to close. Either call may block. */
+  /** An engine inside the JVM has no socket for `abort` to close, and takes no cancel after it. Both may block. */
   void sever() {
-    new Thread(() -> attempt(() -> connection.abort(Runnable::run))).start();
-    new Thread(() -> attempt(this::cancel)).start();
+    Thread canceller = new Thread(() -> attempt(this::cancel));
+    canceller.start();
+    new Thread(() -> {
+      attempt(() -> canceller.join(100));
+      attempt(() -> connection.abort(Runnable::run));
+    }).start();
   }
 
   void disconnect() {
