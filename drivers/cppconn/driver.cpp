@@ -15,8 +15,10 @@ using mysql::Profile;
 
 class Connection {
  public:
-  explicit Connection(const sluice_login& login)
-      : url_(login), limit_ms_(login.statement_limit_ms), link_(std::in_place, url_, patience_seconds()) {}
+  explicit Connection(const sluice_login& login) : url_(login), limit_ms_(login.statement_limit_ms) {
+    mysql::require_tls_offer(url_, [&](const mysql::Url& url) { Link(url, patience_seconds()); });
+    link_.emplace(url_, patience_seconds());
+  }
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
   ~Connection() {

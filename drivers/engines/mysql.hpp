@@ -40,6 +40,9 @@ class Profile {
   /// The SET that makes a session read-only and keeps `describe` true. A reset undoes it.
   const std::string& arming() const { return arming_; }
 
+  /// To start the notices of every result: a way in which the session differs from the server's default.
+  std::string_view standing_notice() const;
+
   /// What `identity_query` gives on this server. Behind a load balancer a second connection may reach
   /// another, where KILL would hit someone else's statement.
   const std::string& identity() const;

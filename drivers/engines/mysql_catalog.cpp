@@ -14,6 +14,10 @@ constexpr const char* tables = R"(
          CAST(table_schema AS BINARY) <=> CAST(DATABASE() AS BINARY)
   FROM information_schema.tables WHERE )";
 
+constexpr const char* table_names = R"(
+  SELECT table_schema, table_name, NULL, NULL, NULL, CAST(table_schema AS BINARY) <=> CAST(DATABASE() AS BINARY)
+  FROM information_schema.tables WHERE )";
+
 // For a column with no default MariaDB gives the word NULL.
 constexpr const char* columns = R"(
   SELECT table_schema, table_name, column_name, CAST(column_type AS CHAR), is_nullable = 'YES',
@@ -63,6 +67,8 @@ std::string catalog_query(const sluice_lookup& lookup) {
   switch (lookup.subject) {
     case SLUICE_LOOKUP_TABLES:
       return tables + condition(lookup);
+    case SLUICE_LOOKUP_TABLE_NAMES:
+      return table_names + condition(lookup);
     case SLUICE_LOOKUP_COLUMNS:
       return columns + condition(lookup) + " ORDER BY ordinal_position";
     case SLUICE_LOOKUP_KEYS:

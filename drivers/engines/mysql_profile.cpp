@@ -86,6 +86,12 @@ void Profile::describe(sluice_session& session) const {
   session.flags = flags_;
 }
 
+std::string_view Profile::standing_notice() const {
+  if (facts_[sql_mode].find("ORACLE") == std::string::npos) return {};
+  return "This server's sql_mode ORACLE is off for these calls, so functions and || follow MariaDB's own "
+         "rules.\n";
+}
+
 const std::string& Profile::identity() const {
   return facts_[server];
 }

@@ -76,6 +76,14 @@ Url::Url(const sluice_login& login)
           "tls-version, socket, connect-timeout, compress and time-zone"};
     }
   }
+  if (const auto versions = tls_options.find(version); versions != tls_options.end()) {
+    for (std::string_view rest = versions->second; !rest.empty();) {
+      const std::string_view one = sdk::take_until(rest, ',');
+      if (one != "TLSv1.2" && one != "TLSv1.3" && one != "TLSv1.1" && one != "TLSv1.0" && one != "TLSv1") {
+        throw sdk::Failure{"tls-version must be a list such as TLSv1.2,TLSv1.3"};
+      }
+    }
+  }
   if (tls_options.contains(ca) || tls_options.contains(ca_path)) {
     tls = mode.value_or(Tls::verify_ca);
     if (tls == Tls::required) tls = Tls::verify_ca;
@@ -83,6 +91,17 @@ Url::Url(const sluice_login& login)
     tls = mode.value_or(!tls_options.empty() ? Tls::required
                         : socket.empty()     ? Tls::preferred
                                              : Tls::disabled);
+  }
+}
+
+void require_tls_offer(const Url& url, const std::function<void(const Url&)>& log_in) {
+  if (url.tls != Tls::required) return;
+  Url checking = url;
+  checking.tls = Tls::verify_identity;
+  try {
+    log_in(checking);
+  } catch (const sdk::Failure& failure) {
+    if (failure.message.find("certificate") == std::string::npos) throw;
   }
 }
 

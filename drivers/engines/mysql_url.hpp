@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <sluice/url.hpp>
 #include <string>
@@ -20,5 +21,10 @@ struct Url : sdk::ServerUrl {
   unsigned timeout_seconds;
   bool compress = false;
 };
+
+/// The client libraries log in without TLS if the server has none, unless they are to check its certificate.
+/// So for `required` this calls `log_in` once with the check on, and throws its failure unless that is about
+/// the certificate.
+void require_tls_offer(const Url& url, const std::function<void(const Url&)>& log_in);
 
 }  // namespace sluice::mysql

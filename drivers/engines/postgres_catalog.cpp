@@ -75,7 +75,8 @@ constexpr const char* functions = R"(
               THEN 'extension' ELSE 'user' END,
          (p.provolatile = 'v')::int, p.pronargs - p.pronargdefaults,
          CASE WHEN p.provariadic = 0 THEN p.pronargs END,
-         (SELECT (t.typtype IN ('c', 'd', 'p'))::int FROM pg_catalog.pg_type t
+         (SELECT (t.typtype IN ('c', 'd', 'p') AND t.typname NOT IN ('internal', 'cstring'))::int
+          FROM pg_catalog.pg_type t
           WHERE t.oid = CASE WHEN p.pronargs = 1 AND p.provariadic <> 0 THEN p.provariadic ELSE p.proargtypes[0] END)
   FROM (SELECT pronamespace, proname, pg_catalog.pg_function_is_visible(oid), oid
         FROM pg_catalog.pg_proc, chosen WHERE proname = ANY (names) AND prokind <> 'p'

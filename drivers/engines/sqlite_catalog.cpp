@@ -10,10 +10,13 @@ namespace {
 // A shadow table holds the insides of a virtual one, and is named after it.
 constexpr const char* users_tables = R"(
   name NOT LIKE 'sqlite\_%' ESCAPE '\' AND name NOT IN (
-    SELECT v.name || '_' || part.column1
-    FROM sqlite_schema v, (VALUES ('config'), ('content'), ('data'), ('docsize'), ('idx'), ('node'), ('parent'),
-                                  ('rowid'), ('segdir'), ('segments'), ('stat')) part
-    WHERE v.type = 'table' AND v.rootpage = 0))";
+    SELECT v.name || '_' || part.column2
+    FROM sqlite_schema v,
+         (VALUES ('fts', 'content'), ('fts', 'docsize'), ('fts5', 'config'), ('fts5', 'data'), ('fts5', 'idx'),
+                 ('fts[34]', 'segdir'), ('fts[34]', 'segments'), ('fts[34]', 'stat'),
+                 ('rtree', 'node'), ('rtree', 'parent'), ('rtree', 'rowid')) part
+    WHERE v.type = 'table' AND v.rootpage = 0 AND lower(v.sql) GLOB '*using*' || part.column1 || '*'
+      AND NOT (part.column2 = 'content' AND replace(v.sql, ' ', '') LIKE '%content=%')))";
 
 constexpr const char* tables = "SELECT 'main', name, type, NULL, NULL, 1 FROM chosen";
 

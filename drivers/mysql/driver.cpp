@@ -37,11 +37,16 @@ std::vector<Row> ask(MYSQL* link, const std::string& sql) {
   return rows;
 }
 
+Link first_link(const Url& url) {
+  require_tls_offer(url, log_in);
+  return log_in(url);
+}
+
 class Connection {
  public:
   explicit Connection(const sluice_login& login)
       : url_(login),
-        link_(log_in(url_)),
+        link_(first_link(url_)),
         socket_(mysql_get_socket(link_.get())),
         id_(mysql_thread_id(link_.get())),
         limit_ms_(login.statement_limit_ms) {}
@@ -62,7 +67,7 @@ class Connection {
   std::size_t execute(const sluice_request& request) {
     finish();
     require_armed();
-    notices_.clear();
+    notices_ = profile_->standing_notice();
     send(request.parameter_count == 0 ? sdk::view(request.sql) : bind(request));
     await();
     rows_changed_ = mysql_field_count(link_.get()) == 0
@@ -76,6 +81,7 @@ class Connection {
     fields_.assign(fields.begin(), fields.end());
     row_.resize(fields.size());
     kinds_.resize(fields.size());
+    bits_.resize(fields.size());
     std::ranges::transform(fields, kinds_.begin(), kind_of);
     return fields.size();
   }
@@ -98,6 +104,11 @@ class Connection {
     const unsigned long* sizes = mysql_fetch_lengths(result_.get());
     for (std::size_t column = 0; column < row_.size(); ++column) {
       row_[column] = {cells[column], sizes[column], cells[column] ? kinds_[column] : SLUICE_NULL};
+      if (row_[column].kind == SLUICE_BINARY && fields_[column].type == MYSQL_TYPE_BIT) {
+        row_[column] = sdk::value(bytes_of_bits(fields_[column], mariadb_connection(link_.get()),
+                                                sdk::view(row_[column]), bits_[column]),
+                                  SLUICE_BINARY);
+      }
     }
     batch.cells = row_.data();
     batch.row_count = 1;
@@ -113,7 +124,7 @@ class Connection {
     // A warning is the only sign that GROUP_CONCAT or a cast has cut a value. A statement that was stopped
     // has no count of them, so then they are always asked for.
     if (stopped || mysql_warning_count(link_.get()) > 0) {
-      notices_ = warnings([&](const std::string& sql) { return ask(link_.get(), sql); });
+      notices_ += warnings([&](const std::string& sql) { return ask(link_.get(), sql); });
     }
   }
 
@@ -193,6 +204,7 @@ class Connection {
   std::vector<MYSQL_FIELD> fields_;  ///< Their texts last only as long as `result_`.
   std::vector<std::int32_t> kinds_;
   std::vector<sluice_value> row_;
+  std::vector<std::string> bits_;
   std::int64_t rows_changed_ = -1;
   std::string type_name_, notices_;
 };

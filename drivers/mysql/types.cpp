@@ -1,6 +1,7 @@
 #include "types.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <sluice/driver.hpp>
 
 namespace sluice::mysql {
@@ -54,6 +55,21 @@ Type type_of(const MYSQL_FIELD& field) {
 
 std::int32_t kind_of(const MYSQL_FIELD& field) {
   return type_of(field).kind;
+}
+
+std::string_view bytes_of_bits(const MYSQL_FIELD& field, bool is_mariadb, std::string_view cell,
+                               std::string& room) {
+  std::uint64_t number = 0;
+  const auto [end, fault] = std::from_chars(cell.data(), cell.data() + cell.size(), number);
+  if (fault != std::errc() || end != cell.data() + cell.size()) return cell;
+  // MariaDB marks such a column. MySQL does not, so there the digits show only by not fitting it as bytes.
+  const std::size_t width = (field.length + 7) / 8;
+  const bool fits = cell.size() == width && (field.length % 8 == 0 || cell[0] >> (field.length % 8) == 0);
+  if (fits && !(is_mariadb && (field.flags & BINARY_FLAG))) return cell;
+  room.clear();
+  for (; number != 0 || room.size() < width; number >>= 8)
+    room.insert(room.begin(), static_cast<char>(number));
+  return room;
 }
 
 std::string type_name(const MYSQL_FIELD& field) {

@@ -10,6 +10,29 @@ namespace {
 
 using Options = std::map<std::string, std::string>;
 
+/// `ssl=true` asks for TLS, and so does naming a certificate, but libpq's default would settle for plain
+/// text.
+void choose_tls_mode(Options& options) {
+  const auto ssl = options.extract("ssl");
+  if (ssl && ssl.mapped() != "true" && ssl.mapped() != "false")
+    throw sdk::Failure{"ssl must be true or false"};
+  const bool demanded = ssl && ssl.mapped() == "true";
+  if (const auto mode = options.find("sslmode"); mode != options.end()) {
+    if (demanded && (mode->second == "disable" || mode->second == "allow" || mode->second == "prefer")) {
+      throw sdk::Failure{"ssl=true asks for TLS, but sslmode allows plain text"};
+    }
+  } else if (const char* inherited = std::getenv("PGSSLMODE");
+             inherited && std::string_view(inherited).starts_with("verify")) {
+    options["sslmode"] = inherited;
+  } else if (const auto root = options.find("sslrootcert"); root != options.end()) {
+    options["sslmode"] = root->second == "system" ? "verify-full" : "verify-ca";
+  } else if (demanded || options.contains("sslcert")) {
+    options["sslmode"] = "require";
+  } else if (ssl) {
+    options["sslmode"] = "disable";
+  }
+}
+
 Options options_of(const sluice_login& login) {
   const sdk::ServerUrl url(login);
   // The server's settings are not given here, because PgBouncer refuses or drops them.
@@ -26,11 +49,7 @@ Options options_of(const sluice_login& login) {
     options["port"] += separator + address.port;
   }
   for (const auto& [name, value] : url.options) {
-    if (name == "ssl" && (value == "true" || value == "false")) {
-      options.try_emplace("sslmode", value == "true" ? "require" : "disable");
-    } else {
-      options[name] = value;
-    }
+    options[name] = value;
   }
   options["client_encoding"] = "UTF8";
 
@@ -39,14 +58,7 @@ Options options_of(const sluice_login& login) {
     if (found == options.end() || found->second.empty() || found->second == "system") continue;
     found->second = sdk::path_from(login, found->second);
   }
-  // Naming a certificate asks for TLS, but libpq's default would settle for plain text.
-  const char* inherited = std::getenv("PGSSLMODE");
-  if (!inherited || !std::string_view(inherited).starts_with("verify")) {
-    if (const auto root = options.find("sslrootcert"); root != options.end()) {
-      options.try_emplace("sslmode", root->second == "system" ? "verify-full" : "verify-ca");
-    }
-    if (options.contains("sslcert")) options.try_emplace("sslmode", "require");
-  }
+  choose_tls_mode(options);
   return options;
 }
 

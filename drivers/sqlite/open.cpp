@@ -1,5 +1,8 @@
 #include "open.hpp"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -65,6 +68,27 @@ std::string path_of(const sluice_login& login) {
   return path == ":memory:" || path == "/:memory:" ? ":memory:" : sdk::path_from(login, path);
 }
 
+/// Even a reader makes the -wal and -shm files if they are missing. If they are not the owner's, and only the
+/// owner may write, its program can no longer write at all. SQLite gives them away only when it runs as root.
+void spare_the_owner(sqlite3* database) {
+  const char* path = sqlite3_db_filename(database, nullptr);
+  struct stat facts {};
+  if (stat(path, &facts) != 0 || geteuid() == 0 || geteuid() == facts.st_uid || (facts.st_mode & S_IWGRP))
+    return;
+  // Through SQLite's own descriptor: closing another would release the locks of every connection.
+  sqlite3_file* file = nullptr;
+  sqlite3_file_control(database, nullptr, SQLITE_FCNTL_FILE_POINTER, &file);
+  constexpr int journal_version_at = 18, write_ahead = 2;
+  char version = 0;
+  file->pMethods->xRead(file, &version, 1, journal_version_at);
+  if (version != write_ahead || access(sqlite3_filename_wal(path), F_OK) == 0) return;
+  throw sdk::Failure{
+      std::string(path) +
+      " is in WAL mode, is another user's, and is not open in any program. Reading it would leave "
+      "files that stop its owner from writing. Run Sluice as that user, or share the file through a group "
+      "that may write"};
+}
+
 }  // namespace
 
 Database open(const sluice_login& login, Access& access) {
@@ -79,6 +103,7 @@ Database open(const sluice_login& login, Access& access) {
     throw sdk::Failure{"cannot open " + path + ": " +
                        (cause ? std::strerror(cause) : sqlite3_errstr(status))};
   }
+  spare_the_owner(handle);
   sqlite3_db_config(handle, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
   sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, nullptr);
   sqlite3_limit(handle, SQLITE_LIMIT_ATTACHED, 0);

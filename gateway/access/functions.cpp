@@ -7,6 +7,7 @@
 #include "access/names.hpp"
 #include "base/text.hpp"
 #include "sql/builtins.hpp"
+#include "sql/outputs.hpp"
 
 namespace sluice::access {
 namespace {
@@ -50,6 +51,7 @@ void check_by_list(const View& view, const sql::Statement& statement) {
 /// Whether `alias.name` is a column, which the engine prefers to a function.
 bool is_column(const View& view, const sql::Statement& statement, const sql::Call& call) {
   const sql::FromItem& item = statement.items[call.item];
+  if (std::ranges::count(sql::named_columns(statement, item), call.name) > 0) return true;
   if (item.kind != sql::FromItem::Kind::table || item.renames_columns) return false;
   const sql::TableRef& reference = statement.tables[item.target];
   const auto namesakes = view.catalog.tables(view.lease, {&reference.name, 1}, view.age);
@@ -80,7 +82,7 @@ void check_overloads(const View& view, const sql::Statement& statement, const sq
     const bool is_users = function.origin == Function::Origin::user;
     if (!is_users && (!function.is_volatile || is_listed_harmless(statement, call))) continue;
     if (is_allowed(view, function.schema, function.name, function.reached_by_bare_name)) continue;
-    if (on_a_row && is_column(view, statement, call)) return;
+    if (is_field && call.item != sql::no_index && is_column(view, statement, call)) return;
 
     std::string cause = dotted(function.schema, function.name);
     cause += is_users ? " is a user-defined function, and its declaration does not prove that it only reads."

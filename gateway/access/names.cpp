@@ -14,7 +14,9 @@ std::string spelled(const source::Session& session, std::string_view name) {
     if (to_upper(c) != c) return !session.has(SLUICE_FOLDS_TO_UPPER);
     return c == '_' || is_digit(c) || (c & 0x80) != 0;
   };
-  if (!name.empty() && !is_digit(name[0]) && std::ranges::all_of(name, is_plain)) return std::string(name);
+  if (!name.empty() && !is_digit(name[0]) && std::ranges::all_of(name, is_plain) &&
+      !sql::is_reserved(sql::dialect_or_standard(session.dialect), name))
+    return std::string(name);
 
   std::string quoted = session.quote;
   for (const char c : name) quoted.append(session.quote.ends_with(c) ? 2 : 1, c);
@@ -35,6 +37,7 @@ std::string dotted(std::string_view schema, std::string_view name) {
 
 std::string close_tables(const source::Session& session, std::string_view name,
                          std::span<const catalog::Table> tables) {
+  if (name.empty()) return {};
   std::vector<std::string> names;
   for (const catalog::Table& table : tables) names.push_back(table.name);
   std::vector<const catalog::Table*> close;

@@ -7,6 +7,7 @@
 #include "access/functions.hpp"
 #include "access/suggestions.hpp"
 #include "access/tables.hpp"
+#include "sql/comparisons.hpp"
 #include "sql/guard.hpp"
 
 namespace sluice::access {
@@ -18,11 +19,6 @@ constexpr source::Duration trusted_age = std::chrono::seconds(1);
 /// A longer statement is parsed by its worker, so that it holds up no other caller.
 constexpr std::size_t longest_parsed_at_once = std::size_t{8} << 10;
 
-const sql::Dialect& dialect_named(std::string_view name) {
-  const sql::Dialect* dialect = sql::find_dialect(name);
-  return dialect ? *dialect : *sql::find_dialect("standard");
-}
-
 sql::Folding folding_of(const source::Session& session) {
   if (session.has(SLUICE_NAMES_IGNORE_CASE)) return sql::Folding::all_names;
   if (session.has(SLUICE_FOLDS_TO_UPPER)) return sql::Folding::bare_names_to_upper;
@@ -30,12 +26,24 @@ sql::Folding folding_of(const source::Session& session) {
 }
 
 sql::Syntax syntax_of(const source::Session& session) {
-  return {.dialect = &dialect_named(session.dialect),
+  return {.dialect = &sql::dialect_or_standard(session.dialect),
           .backslash_escapes = session.has(SLUICE_BACKSLASH_ESCAPES),
           .ansi_quotes = session.has(SLUICE_ANSI_QUOTES),
           .bracket_quotes = session.has(SLUICE_BRACKET_QUOTES),
           .server_version = session.version_number,
           .folding = folding_of(session)};
+}
+
+/// Whether it is a number that reads the same when it is turned back into text, as "007" is not.
+bool is_decimal(std::string_view text) {
+  constexpr std::size_t most_digits = 18;
+  if (text.starts_with('-')) text.remove_prefix(1);
+  const std::string_view whole = text.substr(0, text.find('.'));
+  const auto is_digits = [](std::string_view part) {
+    return !part.empty() && part.find_first_not_of("0123456789") == part.npos;
+  };
+  return text.size() <= most_digits && is_digits(whole) && (whole.size() == 1 || whole[0] != '0') &&
+         (whole == text || is_digits(text.substr(whole.size() + 1)));
 }
 
 /// The statement with the placeholders that the driver takes, and the values in their order.
@@ -71,8 +79,9 @@ Read::Read(std::string sql, std::vector<Parameter> parameters, const source::Sou
   // Until a server has told how it reads SQL, only what starts as a write is certain to be refused.
   std::optional<sql::Statement> guess;
   try {
-    guess = sql::parse(sql_,
-                       dialect_named(source.driver() ? source.driver()->table.dialect : "").default_syntax());
+    guess = sql::parse(
+        sql_,
+        sql::dialect_or_standard(source.driver() ? source.driver()->table.dialect : "").default_syntax());
   } catch (const Error& error) {
     if (error.code() == ErrorCode::invalid_argument) throw;
     return;
@@ -91,12 +100,12 @@ void Read::parse(const sql::Syntax& syntax) {
                                                          "{} (one value for each placeholder), received {}",
                                                          statement.parameter_count(), parameters_.size()));
   }
-  // `params` is declared as strings, but MySQL takes only a number for LIMIT.
-  for (const sql::Placeholder& placeholder : statement.placeholders) {
-    if (!placeholder.counts_rows || placeholder.number == 0) continue;
-    Parameter& count = parameters_[placeholder.number - 1];
-    if (!count.text.empty() && count.text.find_first_not_of("0123456789") == std::string::npos)
-      count.kind = SLUICE_NUMBER;
+  // `params` is declared as strings, but not every engine converts one where it needs a number.
+  const std::vector<sql::Expectation> expectations = sql::expectations_of(statement);
+  for (std::size_t i = 0; i < parameters_.size(); ++i) {
+    if (parameters_[i].kind != SLUICE_TEXT || !is_decimal(parameters_[i].text)) continue;
+    if (expectations[i] == sql::Expectation::number) parameters_[i].kind = SLUICE_NUMBER;
+    compares_digits_as_text_ |= expectations[i] == sql::Expectation::unknown;
   }
   statement_ = std::move(statement);
 }

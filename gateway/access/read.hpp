@@ -28,6 +28,9 @@ class Read {
   /// After `start`.
   const sql::Statement& statement() const { return *statement_; }
 
+  /// After `start`: whether a string parameter that looks like a number is compared with what may be one.
+  bool compares_digits_as_text() const { return compares_digits_as_text_; }
+
  private:
   void parse(const sql::Syntax& syntax);
   void authorize(View view) const;
@@ -35,6 +38,7 @@ class Read {
   std::string sql_;
   std::vector<Parameter> parameters_;
   std::optional<sql::Statement> statement_;  ///< It has passed the guard.
+  bool compares_digits_as_text_ = false;
 };
 
 }  // namespace sluice::access

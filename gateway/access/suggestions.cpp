@@ -8,11 +8,13 @@
 #include "access/names.hpp"
 #include "access/tables.hpp"
 #include "base/text.hpp"
+#include "sql/outputs.hpp"
 
 namespace sluice::access {
 namespace {
 
 constexpr std::size_t most_columns_listed = 40;
+constexpr std::size_t most_items_searched = 50;
 
 /// Whether the engine's message quotes the name, or ends with it as SQLite's do. The words around it depend
 /// on the engine and its language.
@@ -36,7 +38,7 @@ std::string suggest_tables(const View& view, const sql::Statement& statement) {
   const auto missing = std::ranges::find_if(tables, [](const auto& table) { return !table; });
   if (missing == tables.end()) return {};
   const sql::TableRef& written = statement.tables[static_cast<std::size_t>(missing - tables.begin())];
-  const std::string close = close_tables(view.session(), written.name, exposed_tables(view));
+  const std::string close = close_tables(view.session(), written.name, exposed_names(view));
   return close.empty() ? "No table has a name like it; list the tables to find the right one."
                        : close.substr(1);
 }
@@ -58,9 +60,19 @@ std::string suggest_columns(const View& view, const sql::Statement& statement, c
     for (const catalog::Column& column : of_table) names.push_back(column.name);
   }
 
+  std::set<std::string> own_names;
+  for (const sql::FromItem& item :
+       std::span(statement.items).first(std::min(statement.items.size(), most_items_searched))) {
+    for (const std::string_view name : sql::named_columns(statement, item)) {
+      if (name != unknown->name && std::ranges::count(names, name) == 0) own_names.emplace(name);
+    }
+  }
+  names.insert(names.end(), own_names.begin(), own_names.end());
+
   const source::Session& session = view.session();
   std::vector<std::string> spellings;
   for (const std::string& close : close_names(unknown->name, names)) {
+    if (own_names.contains(close)) spellings.push_back(spelled(session, close));
     for (std::size_t i = 0; i < tables.size(); ++i) {
       if (std::ranges::count(columns[i], close, &catalog::Column::name) == 0) continue;
       spellings.push_back(spelled(session, close) +

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "access/names.hpp"
 #include "base/text.hpp"
@@ -18,9 +19,40 @@ bool exposes_everything(const config::SourceSettings& settings) {
   });
 }
 
-bool exists(const View& view, std::string_view schema, std::string_view name) {
-  const auto namesakes = view.catalog.tables(view.lease, {&name, 1}, view.age);
-  return std::ranges::count(*namesakes[0], schema, &catalog::Table::schema) > 0;
+std::string_view schema_part(const source::Session& session, const config::TablePattern& pattern) {
+  // JDBC calls a MySQL database a catalog.
+  return pattern.schema.empty() && !session.has(SLUICE_HAS_CATALOGS) ? pattern.catalog : pattern.schema;
+}
+
+/// A pattern matches in any letter case, except that `customer` does not also expose a second table
+/// `Customer`.
+bool is_covered(const View& view, const catalog::Table& table, const auto& exists) {
+  const source::Session& session = view.session();
+  const auto literally = [](std::string_view part, std::string_view actual) {
+    return part.empty() || part.find('*') != std::string_view::npos ? actual : part;
+  };
+  return std::ranges::any_of(view.settings.tables, [&](const config::TablePattern& pattern) {
+    if (!fits(session, pattern, table)) return false;
+    const std::string_view schema = literally(schema_part(session, pattern), table.schema);
+    const std::string_view name = literally(pattern.table, table.name);
+    return (catalog::same_name(session, schema, table.schema) &&
+            catalog::same_name(session, name, table.name)) ||
+           !exists(schema, name);
+  });
+}
+
+std::vector<catalog::Table> exposed_among(const View& view, const std::vector<catalog::Table>& all) {
+  std::set<std::pair<std::string_view, std::string_view>> names;
+  const auto exists = [&](std::string_view schema, std::string_view name) {
+    if (names.empty()) {
+      for (const catalog::Table& table : all) names.emplace(table.schema, table.name);
+    }
+    return names.contains({schema, name});
+  };
+  std::vector<catalog::Table> exposed;
+  std::ranges::copy_if(all, std::back_inserter(exposed),
+                       [&](const auto& table) { return is_covered(view, table, exists); });
+  return exposed;
 }
 
 /// A name with its schema needs no search, so it can be judged even if the catalog spells it otherwise.
@@ -60,39 +92,28 @@ void check_credentials(const View& view, const sql::Statement& statement) {
 
 }  // namespace
 
-bool covers(const View& view, const config::TablePattern& pattern, const catalog::Table& table) {
-  const source::Session& session = view.session();
-  std::string_view schema = pattern.schema;
-  if (session.has(SLUICE_HAS_CATALOGS)) {
-    if (!pattern.catalog.empty() && !matches(pattern.catalog, session.catalog)) return false;
-  } else if (schema.empty()) {
-    schema = pattern.catalog;  // JDBC calls a MySQL database a catalog.
-  }
-  if (schema.empty() ? table.schema != session.schema : !matches(schema, table.schema)) return false;
-  if (!matches(pattern.table, table.name)) return false;
-
-  const auto literally = [](std::string_view part, std::string_view actual) {
-    return part.empty() || part.find('*') != std::string_view::npos ? actual : part;
-  };
-  const std::string_view exact_schema = literally(schema, table.schema),
-                         exact_name = literally(pattern.table, table.name);
-  if (catalog::same_name(session, exact_schema, table.schema) &&
-      catalog::same_name(session, exact_name, table.name))
-    return true;
-  return !exists(view, exact_schema, exact_name);
+bool fits(const source::Session& session, const config::TablePattern& pattern, const catalog::Table& table) {
+  if (session.has(SLUICE_HAS_CATALOGS) && !pattern.catalog.empty() &&
+      !matches(pattern.catalog, session.catalog))
+    return false;
+  const std::string_view schema = schema_part(session, pattern);
+  return (schema.empty() ? table.schema == session.schema : matches(schema, table.schema)) &&
+         matches(pattern.table, table.name);
 }
 
 bool is_exposed(const View& view, const catalog::Table& table) {
-  return std::ranges::any_of(view.settings.tables,
-                             [&](const auto& pattern) { return covers(view, pattern, table); });
+  return is_covered(view, table, [&](std::string_view schema, std::string_view name) {
+    const auto namesakes = view.catalog.tables(view.lease, {&name, 1}, view.age);
+    return std::ranges::count(*namesakes[0], schema, &catalog::Table::schema) > 0;
+  });
 }
 
 std::vector<catalog::Table> exposed_tables(const View& view) {
-  const auto all = view.catalog.listing(view.lease, view.age);
-  std::vector<catalog::Table> exposed;
-  std::ranges::copy_if(*all, std::back_inserter(exposed),
-                       [&](const auto& table) { return is_exposed(view, table); });
-  return exposed;
+  return exposed_among(view, *view.catalog.listing(view.lease, view.age));
+}
+
+std::vector<catalog::Table> exposed_names(const View& view) {
+  return exposed_among(view, catalog::list_names(view.lease));
 }
 
 std::vector<std::optional<catalog::Table>> resolve_tables(const View& view, const sql::Statement& statement) {
@@ -110,11 +131,11 @@ std::vector<std::optional<catalog::Table>> resolve_tables(const View& view, cons
 void check_tables(const View& view, const sql::Statement& statement) {
   check_credentials(view, statement);
   if (exposes_everything(view.settings)) return;
-  if (statement.lists_metadata) {
+  if (statement.lists_metadata || sql::calls_system_report(statement)) {
     throw Error(
         ErrorCode::access_denied,
         fmt::format(
-            "Source '{}' exposes only some tables, and this statement could report on others. Use the "
+            "Source '{}' exposes only some tables, and this statement could show more than those. Use the "
             "tools that list tables and columns.",
             view.settings.name));
   }
@@ -127,7 +148,7 @@ void check_tables(const View& view, const sql::Statement& statement) {
     if (tables[i] ? is_exposed(view, *tables[i]) : is_exposed_as_written(view, written)) continue;
     // Close names are looked for only once the refusal is final.
     const std::string close =
-        view.age == catalog::fresh ? close_tables(view.session(), written.name, exposed_tables(view)) : "";
+        view.age == catalog::fresh ? close_tables(view.session(), written.name, exposed_names(view)) : "";
     throw Error(ErrorCode::access_denied,
                 fmt::format("Source '{}' exposes no table {}.{}", view.settings.name,
                             dotted(written.schema, written.name), close));

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <future>
 #include <iostream>
@@ -46,18 +47,21 @@ int call(const config::Settings& settings, const std::string& tool, const std::s
     for (tools::Database& database : gateway.databases()) database.source().stop();
   });
 
+  std::vector<std::string> names;
+  for (const mcp::Tool& listed : gateway.tools({})) names.push_back(listed.name);
+  const bool lacks_prefix =
+      std::ranges::count(names, gateway.prefix() + tool) > 0 || !tool.starts_with(gateway.prefix());
+
   auto reply = replied.get_future();
-  gateway.call_tool({}, tool.starts_with(gateway.prefix()) ? tool : gateway.prefix() + tool,
-                    std::move(parsed),
+  gateway.call_tool({}, lacks_prefix ? gateway.prefix() + tool : tool, std::move(parsed),
                     [&](mcp::Outcome<mcp::ToolResult> outcome) { replied.set_value(std::move(outcome)); });
   const auto outcome = reply.get();
   if (const auto* result = std::get_if<mcp::ToolResult>(&outcome)) {
     print_result(*result);
     return result->is_error ? 1 : 0;
   }
-  std::vector<std::string> names;
-  for (const mcp::Tool& listed : gateway.tools({})) names.push_back(listed.name);
-  throw std::runtime_error(fmt::format("there is no tool '{}'; the tools are {}", tool, join(names)));
+  // What was given is not repeated: with the arguments in the wrong order, it is a URL.
+  throw std::runtime_error(fmt::format("there is no such tool; the tools are {}", join(names)));
 }
 
 }  // namespace sluice::app

@@ -35,12 +35,15 @@ Report inspect(const access::View& view) {
   Report report{tables.size(), {}};
   for (const config::TablePattern& pattern : view.settings.tables) {
     if (pattern.table == "*" && pattern.schema == "*") continue;
-    if (std::ranges::any_of(
-            tables, [&](const catalog::Table& table) { return access::covers(view, pattern, table); }))
+    if (std::ranges::any_of(tables, [&](const catalog::Table& table) {
+          return access::fits(view.session(), pattern, table);
+        }))
       continue;
     report.warnings.push_back(fmt::format("no table matches '{}{}{}'.", pattern.schema,
                                           pattern.schema.empty() ? "" : ".", pattern.table));
   }
+  if (view.settings.tables.empty())
+    report.warnings.emplace_back("the list of tables is empty, so nothing is exposed.");
   if (const auto rights = catalog::excess_rights(view.lease); !rights.empty()) {
     report.warnings.push_back(
         fmt::format("the login has more rights than reading needs: it {}. One that may only SELECT is a "

@@ -8,13 +8,14 @@
 
 namespace sluice::app {
 
-/// Turns SIGINT and SIGTERM into a stop request, so that statements are cancelled in their servers before the
-/// program ends. Make it before any other thread.
+/// Turns SIGINT, SIGTERM and SIGHUP into a stop request, so that statements are cancelled in their servers
+/// before the program ends. Make it before any other thread.
 class Interruption {
  public:
   Interruption() {
     sigemptyset(&signals_);
     for (const int signal : {SIGINT, SIGTERM}) sigaddset(&signals_, signal);
+    if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaddset(&signals_, SIGHUP);  // Unless under nohup.
     pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
     waiter_ = std::jthread([this] {
       int signal = 0;

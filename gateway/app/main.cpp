@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <cstdio>
@@ -79,10 +81,8 @@ int run(std::vector<std::string> arguments) {
   config::Settings settings = *listing && target.empty() ? config::Settings() : config::load(target);
   if (!listen.empty()) config::set_listen(settings.server, listen);
   settings.server.allow_anonymous |= allow_anonymous;
-  if (*serving || *piping) {
-    if (!settings.server.log_file.empty()) log::write_to(settings.server.log_file);
-    return *serving ? serve(settings) : stdio(settings);
-  }
+  if (!settings.server.log_file.empty() && !*calling && !*listing) log::write_to(settings.server.log_file);
+  if (*serving || *piping) return *serving ? serve(settings) : stdio(settings);
   log::only_errors();
   return *calling ? call(settings, tool, json) : *checking ? check(settings) : drivers(settings.server);
 }
@@ -92,6 +92,12 @@ int run(std::vector<std::string> arguments) {
 
 int main(int count, char** arguments) {
   std::signal(SIGPIPE, SIG_IGN);
+  // A client library has OpenSSL read this bundle for each connection, which takes 40 ms, and MySQL needs a
+  // new connection for each cancel. Where it is, the same certificates are also found one by one, when they
+  // are needed.
+  if (access("/usr/lib/ssl/certs/ca-certificates.crt", R_OK) == 0 && !std::getenv("SSL_CERT_DIR")) {
+    setenv("SSL_CERT_FILE", "/dev/null", /*replace=*/0);
+  }
   int status = 1;
   try {
     status = sluice::app::run({arguments + 1, arguments + count});

@@ -59,6 +59,24 @@ void look_up_about(source::Lease& lease, std::int32_t subject, std::span<const T
   }
 }
 
+std::vector<Table> read_tables(source::Lease& lease, std::int32_t subject,
+                               std::span<const std::string> names) {
+  std::vector<Table> tables;
+  look_up(lease, subject, {}, names, [&](Fields row) {
+    tables.push_back({row.text(0), row.text(1), row.text(2), row.text(3), row.text(4),
+                      row.truth(5, row.text(0) == lease.session().schema)});
+  });
+  return tables;
+}
+
+std::vector<Table> in_order(const source::Session& session, std::vector<Table> tables) {
+  std::ranges::sort(tables, {}, [&](const Table& table) {
+    return std::tuple<bool, std::string_view, std::string_view>(table.schema != session.schema, table.schema,
+                                                                table.name);
+  });
+  return tables;
+}
+
 }  // namespace
 
 bool same_name(const source::Session& session, std::string_view a, std::string_view b) {
@@ -66,22 +84,16 @@ bool same_name(const source::Session& session, std::string_view a, std::string_v
 }
 
 std::vector<Table> list_tables(source::Lease& lease) {
-  std::vector<Table> tables = tables_named(lease, {});
-  const auto place = [&](const Table& table) {
-    return std::tuple<bool, std::string_view, std::string_view>(table.schema != lease.session().schema,
-                                                                table.schema, table.name);
-  };
-  std::ranges::sort(tables, {}, place);
-  return tables;
+  return in_order(lease.session(), tables_named(lease, {}));
+}
+
+std::vector<Table> list_names(source::Lease& lease) {
+  std::vector<Table> tables = read_tables(lease, SLUICE_LOOKUP_TABLE_NAMES, {});
+  return tables.empty() ? list_tables(lease) : in_order(lease.session(), std::move(tables));
 }
 
 std::vector<Table> tables_named(source::Lease& lease, std::span<const std::string> names) {
-  std::vector<Table> tables;
-  look_up(lease, SLUICE_LOOKUP_TABLES, {}, names, [&](Fields row) {
-    tables.push_back({row.text(0), row.text(1), row.text(2), row.text(3), row.text(4),
-                      row.truth(5, row.text(0) == lease.session().schema)});
-  });
-  return tables;
+  return read_tables(lease, SLUICE_LOOKUP_TABLES, names);
 }
 
 std::vector<Function> functions_named(source::Lease& lease, std::span<const std::string> names) {

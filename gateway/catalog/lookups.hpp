@@ -50,6 +50,9 @@ bool same_name(const source::Session& session, std::string_view a, std::string_v
 /// names.
 std::vector<Table> list_tables(source::Lease& lease);
 
+/// The same, but perhaps without kinds, rows and descriptions, for which MariaDB opens every table.
+std::vector<Table> list_names(source::Lease& lease);
+
 /// In any schema, system schemas too. Some with other names may come along.
 std::vector<Table> tables_named(source::Lease& lease, std::span<const std::string> names);
 std::vector<Function> functions_named(source::Lease& lease, std::span<const std::string> names);

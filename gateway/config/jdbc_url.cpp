@@ -232,8 +232,10 @@ constexpr Translation translations[] = {{"jdbc:postgresql:", true, postgres_url}
 
 const Translation* translation_for(std::string_view url) {
   for (const Translation& translation : translations) {
-    if (equal_ignoring_case(url.substr(0, translation.prefix.size()), translation.prefix))
-      return &translation;
+    if (!equal_ignoring_case(url.substr(0, translation.prefix.size()), translation.prefix)) continue;
+    // CData's own drivers have these names too, and take a connection string: `jdbc:mysql:User=u;Server=h`.
+    const std::size_t mark = url.find_first_of("=/?:", translation.prefix.size());
+    return mark != std::string_view::npos && url[mark] == '=' ? nullptr : &translation;
   }
   return nullptr;
 }

@@ -32,6 +32,12 @@ constexpr PrpKey prp_keys[] = {
     {"DriverPath", true, [](Prp& p, auto text) { p.source.driver_path = resolve(p.source.base_dir, text); }},
     {"JdbcUrl", true, [](Prp& p, auto text) { set_native_url(p.source, parse_url(text)); }},
     {"Tables", false, [](Prp& p, auto text) { p.source.tables = parse_table_patterns(text); }},
+    {"AllowFunctions", false,
+     [](Prp& p, auto text) {
+       for (const auto& [catalog, schema, name] : parse_table_patterns(text)) {
+         p.source.allow_functions.push_back(schema.empty() ? name : schema + '.' + name);
+       }
+     }},
     {"LogFile", false, [](Prp& p, auto text) { p.server.log_file = resolve(p.source.base_dir, text); }},
     {"ServerName", false, [](Prp& p, auto text) { p.server.name = text; }},
     {"ServerVersion", false, [](Prp& p, auto text) { p.server.version = text; }},

@@ -16,7 +16,9 @@ Settings settings_for_url(std::string_view url) {
   SourceSettings& source = settings.sources.emplace_back();
   source.base_dir = std::filesystem::current_path();
   set_native_url(source, parse_url(url));
-  source.name = name_from(database_of(source.url));
+  // In a mistyped URL, a password can end up where the database should be.
+  const std::string database = database_of(source.url);
+  source.name = name_from(database.find_first_of("=@") == std::string::npos ? database : "");
   return settings;
 }
 

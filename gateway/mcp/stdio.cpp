@@ -26,6 +26,8 @@ constexpr std::size_t max_line = std::size_t{4} << 20;
 /// While this much output waits for the client to read it, no more input is taken.
 constexpr std::size_t max_backlog = std::size_t{64} << 20;
 constexpr std::chrono::seconds closing_grace{1};
+/// How long a client that has ended its input may leave output unread.
+constexpr std::chrono::seconds reading_grace{3};
 
 class Descriptor {
  public:
@@ -136,7 +138,10 @@ class StdioServer {
       const bool over = closing_at_ && (now >= *closing_at_ || !endpoint_.busy());
       if (over) endpoint_.cancel_all();
       unwritten_.splice(mailbox_->collect());
+      const std::size_t backlog = unwritten_.size();
       if (!output_.write(unwritten_) || (over && unwritten_.empty())) return;
+      if (!over || unwritten_.size() < backlog) last_progress_ = now;
+      if (now - last_progress_ > reading_grace) return;
       // The bell may have been silenced just after a stop rang it.
       if (!stop.stop_requested() && !wait()) return;
     }
@@ -182,7 +187,7 @@ class StdioServer {
       [this] { refuse_long_line(); }};
   std::vector<char> buffer_ = std::vector<char>(std::size_t{64} << 10);
   Rope unwritten_;
-  Clock::time_point next_tick_;
+  Clock::time_point next_tick_, last_progress_ = Clock::now();
   std::optional<Clock::time_point> closing_at_;  ///< Set when input ends.
 };
 

@@ -1,6 +1,7 @@
 #include "source/crew.hpp"
 
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <thread>
 
@@ -102,6 +103,7 @@ void Crew::work(const std::shared_ptr<Worker>& worker) {
   ++disconnecting_;
   lock.unlock();
   worker->leash.reset();
+  malloc_trim(0);  // The connection's buffers may have been large.
   lock.lock();
   --disconnecting_;
   worker_left_.notify_all();
@@ -247,9 +249,15 @@ void Crew::watch(Time latest) {
     next = std::min(next, worker->leash->tick(now));
     if (worker->job && worker->job->stopped && worker->leash->severed()) stuck.push_back(worker->job);
   }
+  if (!stuck.empty()) note_fault({ErrorCode::datasource_unreachable, "it does not answer"});
   alarm_->ring_by(next);
   carry_out(std::move(orders), lock);
-  for (const auto& job : stuck) job->answer(explain_stop(*job));
+  for (const auto& job : stuck) {
+    job->answer(
+        Error(explain_stop(*job).code(), fmt::format("The database did not finish within {}, and did not "
+                                                     "answer a cancel. The statement may still be running.",
+                                                     in_words(job->timeout))));
+  }
 }
 
 void Crew::dismiss() {
@@ -299,7 +307,7 @@ Error Crew::explain_stop(const Job& job) const {
   return {ErrorCode::query_timeout,
           fmt::format(
               "The statement was stopped after {}. Make it cheaper: filter on indexed columns, read fewer "
-              "rows, or look at its plan with EXPLAIN.",
+              "rows, or look at its plan with EXPLAIN. It may also have waited for a lock.",
               in_words(job.timeout))};
 }
 

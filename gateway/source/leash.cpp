@@ -2,11 +2,30 @@
 
 #include <thread>
 
+#include "base/log.hpp"
+
 namespace sluice::source {
 namespace {
 
 /// A cancel is lost if it arrives before its statement.
 constexpr Duration cancel_interval{50};
+
+/// It can block for as long as the network likes, so nobody joins its thread. Without a thread there is no
+/// cancel this time.
+std::future<void> start_cancel(const std::shared_ptr<Connection>& connection) {
+  std::promise<void> promise;
+  std::future<void> returned = promise.get_future();
+  try {
+    std::thread([held = connection, promise = std::move(promise)]() mutable {
+      held->cancel();
+      held.reset();
+      promise.set_value();
+    }).detach();
+  } catch (const std::system_error& cause) {
+    log::warning(std::string("cannot cancel a statement: ") + cause.what());
+  }
+  return returned;
+}
 
 }  // namespace
 
@@ -47,14 +66,7 @@ Time Leash::tick(Time now) {
   if (now >= next_cancel_) {
     next_cancel_ = now + cancel_interval;
     if (!last_cancel_.valid() || last_cancel_.wait_for(Duration{}) == std::future_status::ready) {
-      // It can block for as long as the network likes, so nobody joins it.
-      std::promise<void> returned;
-      last_cancel_ = returned.get_future();
-      std::thread([connection = connection_, returned = std::move(returned)]() mutable {
-        connection->cancel();
-        connection.reset();
-        returned.set_value();
-      }).detach();
+      last_cancel_ = start_cancel(connection_);
     }
   }
   if (now >= sever_time_) {

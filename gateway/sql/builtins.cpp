@@ -50,6 +50,17 @@ FunctionVerdict judge_call(const Syntax& syntax, const Call& call) {
   return {};
 }
 
+bool calls_system_report(const Statement& statement) {
+  constexpr std::string_view reports =
+      "bt_index_check gin_index_check lo_get pg_get_backend_memory_contexts pg_get_functiondef "
+      "pg_get_function_sqlbody "
+      "pg_get_ruledef pg_get_sequence_data pg_get_triggerdef pg_get_viewdef pg_sequence_last_value "
+      "pg_show_all_settings "
+      "pg_stat_get_activity pg_stat_get_backend_activity pg_stat_statements pgrowlocks verify_heapam";
+  return std::any_of(statement.calls.begin(), statement.calls.end(),
+                     [&](const Call& call) { return lists_word(reports, call.name); });
+}
+
 bool shows_settings(const Statement& statement) {
   return std::any_of(statement.tokens.begin(), statement.tokens.end(), [&](const Token& token) {
     if (statement.kind == StatementKind::show)

@@ -25,6 +25,9 @@ struct FunctionVerdict {
 
 FunctionVerdict judge_call(const Syntax& syntax, const Call& call);
 
+/// Whether it calls a function that shows what PostgreSQL keeps outside users' tables, as a system view does.
+bool calls_system_report(const Statement& statement);
+
 /// Whether it can read any of PostgreSQL's settings, as opposed to the one that SHOW names.
 bool shows_settings(const Statement& statement);
 

@@ -132,8 +132,8 @@ constexpr Grammar sqlite_grammar = [] {
   g.double_bar = Precedence::power;
   g.plain_cte_reach = CteReach::all;
   g.string_aliases = g.string_names = g.double_quoted_fallback = g.in_table = g.is_any_operand = true;
-  g.cross_join_conditions = g.from_is_one_scope = g.virtual_tables = g.pragmas = g.set_operators_are_equal =
-      true;
+  g.cross_join_conditions = g.from_is_one_scope = g.virtual_tables = g.pragmas = g.untyped_expressions =
+      g.set_operators_are_equal = true;
   return g;
 }();
 
@@ -207,6 +207,15 @@ const Dialect* find_dialect(std::string_view name) {
     if (equal_ignoring_case(dialect.name, name)) return &dialect;
   }
   return nullptr;
+}
+
+const Dialect& dialect_or_standard(std::string_view name) {
+  const Dialect* dialect = find_dialect(name);
+  return dialect ? *dialect : *find_dialect("standard");
+}
+
+bool is_reserved(const Dialect& dialect, std::string_view word) {
+  return dialect.grammar.reserved.has(find_keyword(word));
 }
 
 }  // namespace sluice::sql

@@ -51,4 +51,9 @@ struct Dialect {
 /// The dialect named postgres, mysql, mariadb, sqlite, duckdb or standard, in any letter case; else null.
 const Dialect* find_dialect(std::string_view name);
 
+const Dialect& dialect_or_standard(std::string_view name);
+
+/// Whether the word must be quoted to be a table's or a column's name.
+bool is_reserved(const Dialect& dialect, std::string_view word);
+
 }  // namespace sluice::sql

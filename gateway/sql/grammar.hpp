@@ -135,6 +135,7 @@ struct Grammar {
   bool describes_tables = false;          ///< DESCRIBE, and SHOW of more than settings.
   bool analyze_explains = false;
   bool pragmas = false;
+  bool untyped_expressions = false;  ///< Only a column or a cast converts what it is compared with.
   bool grants_show_passwords = false;
 };
 

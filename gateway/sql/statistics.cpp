@@ -44,8 +44,10 @@ const ColumnRef* pinned_column(const Statement& statement, const Node& condition
   const Tree& tree = statement.tree;
   const bool equals = condition.kind == NodeKind::infix && statement.tokens[condition.token].is_symbol("=");
   if (!equals && condition.kind != NodeKind::in) return nullptr;
-  const Node& left = tree[condition.first_child];
-  const auto right = tree.subtree(left.next_sibling);
+  const Node& first = tree[condition.first_child];
+  const bool reversed = equals && first.kind != NodeKind::column;
+  const Node& left = reversed ? tree[first.next_sibling] : first;
+  const auto right = tree.subtree(reversed ? condition.first_child : first.next_sibling);
   const bool innocent = std::all_of(right.begin(), right.end(), [&statement](const Node& node) {
     return node.kind == NodeKind::row || is_innocent_name(statement, node);
   });
@@ -77,10 +79,14 @@ const TableRef* find_open_statistics(const Statement& statement) {
   const Tree& tree = statement.tree;
   for (const Node& where : tree.nodes) {
     if (where.kind != NodeKind::where || tree[where.parent].kind != NodeKind::select) continue;
-    const Node& top = tree[where.first_child];
-    Index condition = top.kind == NodeKind::conjunction ? top.first_child : where.first_child;
-    for (; condition != no_index; condition = tree[condition].next_sibling) {
-      const ColumnRef* column = pinned_column(statement, tree[condition]);
+    for (std::vector<Index> conditions = {where.first_child}; !conditions.empty();) {
+      const Node& condition = tree[conditions.back()];
+      conditions.pop_back();
+      if (condition.kind == NodeKind::conjunction || condition.kind == NodeKind::row) {
+        for (Index part = condition.first_child; part != no_index; part = tree[part].next_sibling)
+          conditions.push_back(part);
+      }
+      const ColumnRef* column = pinned_column(statement, condition);
       if (column == nullptr) continue;
       if (column->table.empty()) uses.scopes.erase(column->scope);
       if (column->item != no_index && statement.items[column->item].scope == column->scope) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "tools/prompts.hpp"
 
@@ -21,6 +22,19 @@ Gateway::Gateway(const config::Settings& settings, const std::shared_ptr<source:
   }
   for (const auto declare : {list_sources, get_tables, get_columns, run_query})
     tools_.push_back(declare(databases_));
+
+  std::vector<std::string> names;
+  for (const Tool& tool : tools_)
+    names.insert(names.end(), {std::string(tool.name), prefix_ + std::string(tool.name)});
+  for (const std::string& pattern : settings_.disabled_tools) {
+    if (std::ranges::any_of(names, [&](const std::string& name) { return matches(pattern, name); })) continue;
+    // A misspelling would leave the tool on.
+    if (const auto close = close_names(pattern, names); !close.empty()) {
+      throw config::BadSettings(
+          fmt::format("disabled_tools: there is no tool '{}'; did you mean {}?", pattern, close[0]));
+    }
+    log::warning(fmt::format("disabled_tools: no tool matches '{}'", pattern));
+  }
 }
 
 /// Work on one source may go on to another, so all are stopped before any is destroyed.

@@ -29,7 +29,8 @@ Selection taken_apart(const Selection& selection) {
     }
   }
   if (parts.back().empty()) return selection;
-  return {selection.catalog, parts.size() > 1 ? parts[parts.size() - 2] : selection.schema, parts.back()};
+  return {parts.size() > 2 ? parts[parts.size() - 3] : selection.catalog,
+          parts.size() > 1 ? parts[parts.size() - 2] : selection.schema, parts.back()};
 }
 
 /// Without a schema, a name means the table that it means in a query, if there is one.
@@ -42,32 +43,36 @@ std::vector<catalog::Table> preferring_bare(const Selection& selection, std::vec
   return tables;
 }
 
-std::vector<catalog::Table> find_tables(const access::View& view, const Selection& selection) {
-  const source::Session& session = view.session();
-  // An exact name needs no listing, and finds system tables and partitions too.
+/// An exact name needs no listing, and finds system tables and partitions too.
+std::vector<catalog::Table> named_exactly(const access::View& view, const Selection& selection) {
+  if (selection.schema.find_first_of("%*") != std::string::npos) return {};
   const std::string_view name = selection.table;
   std::vector<catalog::Table> named = *view.catalog.tables(view.lease, {&name, 1}, view.age)[0];
   std::erase_if(named, [&](const catalog::Table& table) {
     const bool asked_for = table.reached_by_bare_name || table.schema == selection.schema;
     return !asked_for || table.kind == "other" || !access::is_exposed(view, table);
   });
-  named = selection.pick(session, std::move(named));
-  if (!named.empty() && selection.schema.find_first_of("%*") == std::string::npos) return named;
+  return selection.pick(view.session(), std::move(named));
+}
 
-  const std::vector<catalog::Table> exposed = access::exposed_tables(view);
-  const Selection in_parts = taken_apart(selection);
+std::vector<catalog::Table> find_tables(const access::View& view, const Selection& selection) {
+  const source::Session& session = view.session();
+  if (auto named = named_exactly(view, selection); !named.empty()) return named;
+  const std::vector<catalog::Table> exposed = access::exposed_names(view);
+  const Selection in_parts = taken_apart(selection).as_for(session);
   for (const Selection& reading : {selection, in_parts}) {
     std::vector<catalog::Table> tables = reading.pick(session, exposed);
     if (!tables.empty()) return preferring_bare(reading, std::move(tables));
   }
-  const std::string close = access::close_tables(session, in_parts.table, exposed);
-  throw Error(ErrorCode::schema_not_available,
-              fmt::format("Source '{}' has no table {}.{}", view.settings.name,
-                          access::dotted(selection.schema, selection.table),
-                          close.empty() ? " List the tables to find the right name." : close));
+  if (auto named = named_exactly(view, in_parts); !named.empty()) return named;
+  throw Error(
+      ErrorCode::schema_not_available,
+      fmt::format("Source '{}' has no table {}. {}", view.settings.name,
+                  access::dotted(selection.schema, selection.table), in_parts.advice(session, exposed)));
 }
 
-/// "PK", "UNIQUE", "FK customer.id", or several. A table that is not exposed is not named.
+/// "PK", "UNIQUE", "UNIQUE (day shop)", "FK customer.id", or several. A table that is not exposed is not
+/// named.
 std::string keys_on(const access::View& view, const catalog::Table& table,
                     const std::vector<catalog::Key>& keys, const std::string& column) {
   using enum catalog::Key::Kind;
@@ -76,9 +81,9 @@ std::string keys_on(const access::View& view, const catalog::Table& table,
     for (const catalog::Key& key : keys) {
       const auto place =
           static_cast<std::size_t>(std::ranges::find(key.columns, column) - key.columns.begin());
-      if (key.kind != kind || place == key.columns.size() || (kind == unique && key.columns.size() > 1))
-        continue;
+      if (key.kind != kind || place == key.columns.size()) continue;
       std::string mark = kind == primary ? "PK" : kind == unique ? "UNIQUE" : "FK";
+      if (kind == unique && key.columns.size() > 1) mark += " (" + join(key.columns, " ") + ')';
       if (kind == foreign && access::is_exposed(view, {key.target_schema, key.target_table, {}, {}, {}})) {
         mark += ' ' +
                 access::dotted(key.target_schema == table.schema ? "" : key.target_schema, key.target_table);
@@ -99,6 +104,8 @@ Answer list_columns(const access::View& view, const Selection& selection, std::u
     const auto columns = catalog::columns_of(view.lease, some);
     const auto keys = catalog::keys_of(view.lease, some);
     for (std::size_t i = 0; i < some.size(); ++i) {
+      if (columns[i].empty())
+        rows.note(some[i].name + " shows no columns. If it is a view, what it selects may be gone.");
       for (const catalog::Column& column : columns[i]) {
         const bool fits =
             rows.add(some[i], {cell(column.name), cell(column.type), cell(column.nullable ? "YES" : "NO"),

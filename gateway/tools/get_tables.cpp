@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "access/names.hpp"
 #include "access/tables.hpp"
 #include "tools/listing.hpp"
 #include "tools/tool.hpp"
@@ -25,9 +24,8 @@ Answer list_tables(access::View view, const Selection& selection, std::uint64_t 
     answer.notes.push_back(
         fmt::format("There are {} tables in all; a pattern narrows the list.", tables.size()));
   if (tables.empty() && !exposed.empty()) {
-    answer.notes.push_back(
-        fmt::format("None of the {} tables matches. In a pattern, % matches any run of characters.{}",
-                    exposed.size(), access::close_tables(view.session(), selection.table, exposed)));
+    answer.notes.push_back(fmt::format("None of the {} tables matches. {}", exposed.size(),
+                                       selection.advice(view.session(), exposed)));
   }
   return answer;
 }

@@ -29,11 +29,12 @@ Answer describe_sources(const Databases& databases, const Database* only) {
 }
 
 void start_list_sources(const Call& call) {
-  const Database* only = call.arguments.text("dataSource").empty() ? nullptr : &call.database();
-  probe_all(call.databases, longest_wait_for_status,
-            [&databases = call.databases, only, reply = std::move(call.reply)] {
-              reply(result_of(describe_sources(databases, only)));
-            });
+  Database* only = call.arguments.text("dataSource").empty() ? nullptr : &call.database();
+  auto answer = [&databases = call.databases, only, reply = std::move(call.reply)] {
+    reply(result_of(describe_sources(databases, only)));
+  };
+  if (only) return only->source().probe(longest_wait_for_status, std::move(answer));
+  probe_all(call.databases, longest_wait_for_status, std::move(answer));
 }
 
 }  // namespace

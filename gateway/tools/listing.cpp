@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sluice/driver.hpp>
 
+#include "access/names.hpp"
 #include "base/text.hpp"
 
 namespace sluice::tools {
@@ -49,6 +50,29 @@ std::vector<catalog::Table> Selection::pick(const source::Session& session,
   return tables;
 }
 
+std::string Selection::advice(const source::Session& session, std::span<const catalog::Table> tables) const {
+  constexpr std::size_t most_schemas = 30;
+  const Selection wanted = as_for(session);
+  if (!wanted.catalog.empty() && !matches(wanted.catalog, session.catalog, wildcards))
+    return "The only catalog is " + session.catalog + '.';
+  std::vector<std::string> schemas;
+  for (const catalog::Table& listed : tables) {
+    if (schemas.empty() || schemas.back() != listed.schema) schemas.push_back(listed.schema);
+  }
+  const auto is_wanted = [&](const std::string& name) {
+    return wanted.schema.empty() || matches(wanted.schema, name, wildcards);
+  };
+  if (!schemas.empty() && std::ranges::none_of(schemas, is_wanted)) {
+    return "No such schema has tables. These do: " +
+           join(std::span(schemas).first(std::min(most_schemas, schemas.size()))) +
+           (schemas.size() > most_schemas ? " and more." : ".");
+  }
+  const std::string close = access::close_tables(session, wanted.table, tables);
+  return close.empty()
+             ? "List the tables to find the right name; in a pattern, % matches any run of characters."
+             : close.substr(1);
+}
+
 TableRows::TableRows(const source::Session& session, std::initializer_list<std::string_view> more_names,
                      source::PageLimits limits)
     : session_(session), page_(source::Format::csv, header_for(session, more_names), limits) {}
@@ -64,7 +88,9 @@ bool TableRows::add(const catalog::Table& table, std::initializer_list<source::C
 }
 
 Answer TableRows::take_answer() {
-  return {page_.take_text(), page_.notes()};
+  std::vector<std::string> notes = page_.notes();
+  notes.insert(notes.end(), notes_.begin(), notes_.end());
+  return {page_.take_text(), std::move(notes)};
 }
 
 }  // namespace sluice::tools

@@ -27,6 +27,9 @@ struct Selection {
 
   /// In each part an exact name wins. Otherwise letter case is ignored, and `%` and `*` match any run.
   std::vector<catalog::Table> pick(const source::Session& session, std::vector<catalog::Table> tables) const;
+
+  /// What to try when none of `tables` is picked.
+  std::string advice(const source::Session& session, std::span<const catalog::Table> tables) const;
 };
 
 inline const Field catalog_field = {"catalog", Field::Type::string, "Only this catalog."};
@@ -41,11 +44,14 @@ class TableRows {
   /// False once the page is full.
   bool add(const catalog::Table& table, std::initializer_list<source::Cell> more);
 
+  void note(std::string text) { notes_.push_back(std::move(text)); }
+
   Answer take_answer();
 
  private:
   const source::Session& session_;
   source::Page page_;
+  std::vector<std::string> notes_;
 };
 
 }  // namespace sluice::tools

@@ -36,6 +36,7 @@ struct PageFiller {
   std::stop_token stop;
   mcp::Reply<mcp::ResourcePage> reply;
   mcp::ResourcePage page{};
+  std::size_t failed_sources = 0;
 
   void fill_from(std::size_t index, std::size_t offset) && {
     if (index == databases.size() || stop.stop_requested()) return reply(std::move(page));
@@ -64,6 +65,10 @@ struct PageFiller {
           const std::size_t before = resources.size();
           if (auto* found = std::get_if<0>(&outcome))
             std::ranges::move(*found, std::back_inserter(resources));
+          if (const auto* error = std::get_if<Error>(&outcome);
+              error && ++self.failed_sources == self.databases.size()) {
+            return self.reply(mcp::Failure::internal(error->text()));
+          }
           if (resources.size() <= resources_a_page) return std::move(self).fill_from(index + 1, 0);
           resources.pop_back();
           self.page.next_cursor = fmt::format("{}:{}", index, offset + resources_a_page - before);
@@ -78,7 +83,8 @@ std::optional<JsonText> columns_text(const access::View& view, const TableAddres
   const auto namesakes = view.catalog.tables(view.lease, {&name, 1}, view.age);
   const Selection place = Selection{wanted.catalog, wanted.schema, {}}.as_for(view.session());
   const catalog::Table* table = access::resolve(view.session(), {{}, place.schema, name, {}}, *namesakes[0]);
-  if (!table || (!place.catalog.empty() && place.catalog != view.session().catalog) ||
+  if (!table || table->kind == "other" ||
+      (!place.catalog.empty() && place.catalog != view.session().catalog) ||
       !access::is_exposed(view, *table)) {
     return std::nullopt;
   }

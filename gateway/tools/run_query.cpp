@@ -29,6 +29,11 @@ Answer read_page(const access::View& view, access::Read& read, source::Format fo
       !statement.ordered) {
     notes.emplace_back("Without ORDER BY on a unique key, pages may repeat or miss rows.");
   }
+  if (read.compares_digits_as_text()) {
+    notes.emplace_back(
+        "A parameter of digits was compared as text with a computed value. If that value is a number, write "
+        "CAST(? AS NUMERIC).");
+  }
   if (std::string notices = rows.notices(); !notices.empty()) notes.push_back(std::move(notices));
   return {page.take_text(format == source::Format::json ? rows.types() : std::vector<std::string>()),
           std::move(notes)};

@@ -35,7 +35,7 @@ it('call keeps data and notes apart, and exits 1 on a tool error', () => {
     [['run_query', '{"sql": "DROP TABLE t"}'], /^\[MCP_READ_ONLY\] /],
     [['run_query', '{"sql": '], /JSON/],
     [['run_query', '[]'], /JSON object/],
-    [['run'], /no tool 'run'.*run_query/],
+    [['run'], /no such tool.*run_query/],
   ]) {
     const { status, stdout, stderr } = sluice(['call', file, ...args]);
     assert.deepEqual([status, stdout], [1, '']);
@@ -99,6 +99,12 @@ it('declares flat schemas and true annotations', () =>
       }
     }
   }));
+
+it('refuses a misspelt disabled tool, which would stay on', () => {
+  const { status, stderr } = sluice(['check', settingsFile({ server: { disabled_tools: ['run-query'] }, sources: { db: { url } } })]);
+  assert.equal(status, 1);
+  assert.match(stderr, /did you mean run_query/);
+});
 
 it('prefixes tools and switches them off', () =>
   withGateway({ server: { tool_prefix: 'shop', disabled_tools: ['get_*'] }, sources: { db: { url } } }, async (gateway) => {

@@ -56,6 +56,14 @@ function isRefused(target, cause) {
   return stderr;
 }
 
+it('sends MySQL no login before it knows that there is TLS', () => {
+  const plain = required('SLUICE_TEST_MYSQL_PLAIN_URL');
+  const denials = () => mariadb(plain, "SHOW GLOBAL STATUS LIKE 'Access_denied_errors'");
+  const before = denials();
+  isRefused(`${plain.replace('sluice:', 'nobody:')}?ssl-mode=required`, /SSL is required/);
+  assert.equal(denials(), before);
+});
+
 for (const engine of engines) {
   const { url, plain, modes } = engine;
   const { protocol, password } = new URL(url);
@@ -91,6 +99,7 @@ for (const engine of engines) {
     for (const options of [modes.required, 'ssl=true', `${modes.ca}=${ca}`, `${modes.verified}&${modes.ca}=${ca}`]) isRefused(`${plain}?${options}`, /SSL|TLS/);
     isRefused(`${url}?${modes.verified}&${modes.ca}=${ca}`, /certificate|host name/i);
     isRefused(`${named}?${modes.ca}=${encodeURIComponent(otherCa)}`, /certificate/i);
+    isRefused(`${plain}?ssl=true&sslmode=prefer`, /SSL|TLS/);
     isRefused(`${url}?ssl-mood=required`, /ssl-mood/);
     isRefused(`${url}?${modes.required}x`, /ssl-?mode/);
   });
@@ -108,6 +117,8 @@ for (const engine of engines) {
     for (const typed of ['hunter2', 'hunter@hunter', 'hunter/hunter', '12/hunter', 'hunter?hunter', '12?hunter', 'x@hunter/hunter', 'hunter%zz', 'hunter#hunter']) {
       assert.doesNotMatch(isRefused(url.replace(password, typed), /./), /hunter/);
     }
+    const bare = url.replace(`sluice:${password}@`, '');
+    for (const rest of ['&user=u&password=hunter', '?user=u;password=hunter', '?password=a&hunter']) assert.doesNotMatch(isRefused(bare + rest, /./), /hunter/);
   });
 
   it(`${protocol} is told by check when its login may do more than read`, () => {

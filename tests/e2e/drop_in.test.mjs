@@ -63,6 +63,12 @@ it('reports a connection that fails at start-up, and writes only protocol to sta
   assert.doesNotMatch(stderr, /hunter2/);
 });
 
+it("leaves the connection strings of CData's own drivers to JDBC", () => {
+  const { stdout } = sluice(['check', prp('jdbc:mysql:User=u;Password=hunter2;Server=h;', 'AllowFunctions=a, s.b\n')]);
+  assert.match(stdout, /error: shop: .*(driver_path|scheme 'jdbc')/);
+  assert.doesNotMatch(stdout, /hunter2/);
+});
+
 it('names all missing keys at once', () => {
   const { status, stderr } = sluice([scratchFile('Empty.PRP', 'Tables=a\n')]);
   assert.equal(status, 1);

@@ -78,6 +78,7 @@ it("reads SQL as the server's sql_mode does, and is not cut short by its sql_sel
   mariadb(url, "SET GLOBAL sql_mode = 'ORACLE,NO_BACKSLASH_ESCAPES', GLOBAL sql_select_limit = 1");
   await withGateway({ sources: { main: { url } } }, async (gateway) => {
     assert.equal(await gateway.csv(`SELECT 'a\\' || ? AS "b c" UNION SELECT 'd'`, { params: ['\\'] }), 'b c\na\\\\\nd\n');
+    assert.match((await gateway.query('SELECT 1')).notes, /ORACLE is off/);
     await gateway.refusal('SQL_BLOCKED', "SELECT 'a\\', GET_LOCK('b', 0) -- '");
   });
 });

@@ -24,6 +24,11 @@ it('pages through the tables of every source', () =>
     for (const bad of ['x', '9:0', '0:1x']) assert.equal((await gateway.send('resources/list', { cursor: bad })).error.code, -32602);
   }));
 
+it('fails, rather than list nothing, when no source answers', () =>
+  withGateway({ sources: { db: { url: `${withTables(0).url}.gone` } } }, async (gateway) => {
+    assert.match((await gateway.send('resources/list')).error.message, /DATASOURCE_UNREACHABLE/);
+  }));
+
 it('reads and completes only what is exposed', () => {
   const { url } = sqlite.create('CREATE TABLE "a/b c" (x INT); CREATE TABLE Apple (y); CREATE TABLE apricot (z);');
   return withGateway({ sources: { db: { url, tables: ['a/*', 'apple'] } } }, async (gateway) => {

@@ -96,7 +96,8 @@ TEST(Guard, AColumnMayHaveAHarmfulFunctionsName) {
 
 TEST(Guard, SamplesInPgStatsAreReadOnlyForNamedTables) {
   expect_all("passes", postgres,
-             {"SELECT * FROM pg_stats WHERE schemaname = 'public' AND n_distinct > 1",
+             {"SELECT * FROM pg_stats WHERE (n_distinct > 1 AND ('a' = tablename))",
+              "SELECT * FROM pg_stats WHERE schemaname = 'public' AND n_distinct > 1",
               "SELECT s.most_common_vals FROM pg_stats s JOIN u ON p WHERE s.tablename IN ('a', 'b')",
               "SELECT s.tablename, null_frac, c.* FROM pg_stats s, pg_class c"});
   expect_all(

@@ -179,7 +179,10 @@ enum {
    * An operator is listed under its symbol, with the facts of its function. */
   SLUICE_LOOKUP_FUNCTIONS = 4,
   /* One column: each right of the login beyond reading, to complete "the login ...": "is a superuser". */
-  SLUICE_LOOKUP_EXCESS_RIGHTS = 5
+  SLUICE_LOOKUP_EXCESS_RIGHTS = 5,
+  /* As SLUICE_LOOKUP_TABLES, but kind, rows and comment may be NULL. Worth answering only if that is much
+     faster. */
+  SLUICE_LOOKUP_TABLE_NAMES = 6
 };
 
 /* The answer may hold more than was asked for; the host picks. */

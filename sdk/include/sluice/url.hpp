@@ -77,6 +77,7 @@ struct ServerUrl {
     while (!query.empty()) {
       std::string_view setting = take_until(query, '&');
       if (setting.empty()) continue;
+      if (setting.find('=') == std::string_view::npos) throw malformed();
       const std::string_view name = take_until(setting, '=');
       if (name.find('@') != std::string_view::npos) throw malformed();
       if (name == "user" || name == "password") {
@@ -86,6 +87,9 @@ struct ServerUrl {
       }
     }
     if (login.user.size > 0) user = view(login.user);
+    // Messages repeat these.
+    if (holds_a_password(user) || holds_a_password(database) || holds_a_password(addresses[0].host))
+      throw malformed();
     if (login.password.size > 0) password = view(login.password);
   }
 
@@ -93,7 +97,12 @@ struct ServerUrl {
   static Failure malformed() {
     return {
         "the URL is not of the form scheme://user:password@host:port/database?name=value. In a "
-        "password, write / as %2F, ? as %3F and @ as %40; put an IPv6 address in [brackets]"};
+        "password, write / as %2F, ? as %3F, & as %26 and @ as %40; put an IPv6 address in [brackets]"};
+  }
+
+  static bool holds_a_password(std::string text) {
+    for (char& c : text) c = static_cast<char>(c >= 'A' && c <= 'Z' ? c | 0x20 : c);
+    return text.find("password=") != std::string::npos || text.find("pwd=") != std::string::npos;
   }
 
   static Address address(std::string_view text) {

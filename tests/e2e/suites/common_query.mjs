@@ -80,6 +80,7 @@ export default function ({ engine, using }) {
       assert.match(await gateway.refusal('QUERY_FAILED', 'SELECT id, firstname FROM customer'), /Close names: first_name\./i);
       const joined = 'SELECT c.id, i.totl FROM customer c, invoice i';
       assert.match(await gateway.refusal('QUERY_FAILED', joined), /Close names: total in invoice\./i);
+      assert.match(await gateway.refusal('QUERY_FAILED', 'SELECT amont FROM (SELECT id AS amount FROM customer) c'), /Close names: amount\./i);
       assert.match(await gateway.refusal('QUERY_FAILED', 'SELECT zzzzzz FROM customer'), /There are: id, first_name\./i);
     }));
 }

@@ -34,6 +34,13 @@ export default function ({ engine, using, can }) {
       if (can('type names')) assert.deepEqual(columns.map(({ type }) => type), ['bigint unsigned', 'decimal', 'double', 'int unsigned', 'varbinary']);
     }));
 
+  if (can('computed bits')) {
+    it('gives computed BIT values as bytes, like stored ones', () =>
+      using(database, {}, async (gateway) => {
+        for (const value of ['max(bits)', 'coalesce(bits)', '(SELECT bits FROM odd)']) assert.equal(await gateway.csv(`SELECT ${value} AS b FROM odd`), 'b\n\\x0201\n');
+      }));
+  }
+
   it('says when the server has cut a value', () =>
     using(database, { pool_size: 1, max_bytes: '8MiB' }, async (gateway) => {
       assert.match((await gateway.query("SELECT GROUP_CONCAT(repeat('x', 200000)) FROM t")).notes, /cut by GROUP_CONCAT/i);

@@ -41,6 +41,8 @@ export default function ({ engine, using }) {
         );
       }
       assert.match(await gateway.refusal('QUERY_FAILED', 'TABLE note'), /Close names: "Sales"\.note\./);
-      assert.deepEqual(await gateway.rows('get_tables', { catalog: 'elsewhere' }), []);
+      assert.match((await gateway.answer('get_tables', { schema: 'nowhere' })).notes, /These do: public, Sales\./);
+      assert.match(await gateway.failure('SCHEMA_NOT_AVAILABLE', 'get_columns', { table: 'elsewhere.public.event' }), /The only catalog is/);
+      assert.equal((await gateway.rows('get_columns', { table: 'information_schema.tables' }))[0].Column, 'table_catalog');
     }));
 }

@@ -31,6 +31,7 @@ export default function ({ engine, using, can }) {
         'SELECT liar(1)', 'SELECT public."liar"(1)', 'SELECT * FROM other.liar(1)', 'SELECT (1).liar', 'SELECT t.on_row FROM t',
         'SELECT n.liar FROM generate_series(1, 2) n', 'SELECT ### 1', 'SELECT OPERATOR(public.###) 1', 'SELECT planted()',
         'SELECT lower(1)', 'EXPLAIN SELECT liar(1)', 'SELECT 1 ORDER BY (SELECT liar(1))', 'SELECT a.v FROM t a(x, y)',
+        'SELECT a.on_row FROM (SELECT 1 AS on_row) a(x)',
       ]) {
         assert.match(await gateway.refusal('SQL_BLOCKED', sql), /user-defined.*allow_functions/);
       }
@@ -41,6 +42,13 @@ export default function ({ engine, using, can }) {
     using(database, {}, async (gateway) => {
       const sql = "SELECT upper(t.v) AS a, pg_catalog.lower('A') AS b, similarity(v, v) AS c, v % v AS d, n FROM t, through_view WHERE id = 1";
       assert.equal(await gateway.csv(sql), 'a,b,c,d,n\nV1,a,1,t,1\n');
+      for (const from of [
+        '(SELECT 1 AS system, 2 AS on_row UNION SELECT 1, 2) x',
+        'unnest(ARRAY[1], ARRAY[2]) x(system, on_row)',
+        '(WITH c(system, on_row) AS (VALUES (1, 2)) SELECT c.system, c.on_row FROM c) x',
+      ]) {
+        assert.equal(await gateway.csv(`SELECT x.system, x.on_row FROM ${from}`), 'system,on_row\n1,2\n');
+      }
       assert.match(await gateway.refusal('QUERY_FAILED', 'SELECT no_such_function(1)'), /does not exist.*42883/s);
       assert.equal(database.run(advisoryLocks), '0');
     }));
@@ -84,7 +92,9 @@ export default function ({ engine, using, can }) {
   it('resolves exposed names by case, schema and search path', async () => {
     await using(database, { tables: ['t'] }, async (gateway) => {
       for (const table of ['T', 'public.t', `${database.name}.public."t"`]) await gateway.query(`SELECT v FROM ${table}`);
-      for (const table of ['"T"', 'other.t', 'pg_class']) await gateway.refusal('ACCESS_DENIED', `TABLE ${table}`);
+      for (const table of ['"T"', 'other.t', 'pg_class', 'pg_stat_get_activity(NULL)', 'lo_get(1)']) {
+        await gateway.refusal('ACCESS_DENIED', `SELECT * FROM ${table}`);
+      }
     });
     const shadowed = engine.create(`${fixture} CREATE SCHEMA front; CREATE TABLE front.t (hidden int);`);
     shadowed.run(`ALTER DATABASE ${shadowed.name} SET search_path = front, public`);

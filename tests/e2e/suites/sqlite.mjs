@@ -10,6 +10,7 @@ export default function ({ engine, using, can }) {
   const database = engine.create(`${fixture}
     CREATE TABLE made (id INTEGER PRIMARY KEY AUTOINCREMENT, twice INT AS (id * 2), owner REFERENCES t);
     CREATE VIRTUAL TABLE docs USING fts5(body); INSERT INTO docs VALUES ('a sluice gate');
+    CREATE TABLE docs_node (n); CREATE TABLE ft_content (body); CREATE VIRTUAL TABLE ft USING fts5(body, content = 'ft_content');
     CREATE TABLE mixed (v); INSERT INTO mixed VALUES ('007'), (7), (7.0), (x''), (''), (NULL), (9e999); ANALYZE;`);
 
   if (can('storage classes')) {
@@ -54,9 +55,29 @@ export default function ({ engine, using, can }) {
       }));
   }
 
+  it('binds digits as a number or as text, by what they are compared with', () =>
+    using(database, {}, async (gateway) => {
+      for (const [from, params, count] of [
+        ['t WHERE id * 10 > ?', ['75'], 3],
+        ['t WHERE ? <= id / 4.0', ['2.50'], 1],
+        ['t WHERE id % 5 IN (?, ?)', ['0', '1'], 4],
+        ['t WHERE coalesce(id, 0) = ? OR abs(id) BETWEEN ? AND ?', ['1', '9', '10'], 3],
+        ['(SELECT 1 FROM t GROUP BY id > 3 HAVING count(*) = ?)', ['7'], 1],
+        ['(SELECT sum(id) AS total FROM t) WHERE total = ?', ['55'], 1],
+        ['(SELECT max(id) FROM t HAVING max(id) > ?)', ['9'], 1],
+        ['t WHERE (SELECT count(*) FROM t) = ?', ['10'], 10],
+        ['t WHERE substr(v, 2) = ?', ['4'], 1],
+        ["(SELECT strftime('%Y', '2024-05-06') AS year) WHERE year >= ? AND year < ?", ['2024', '2025'], 1],
+        ['mixed WHERE v = ?', ['007'], 1],
+      ]) {
+        assert.deepEqual(await gateway.query(`SELECT count(*) AS n FROM ${from}`, { params }), { text: `n\n${count}\n`, notes: '', isError: false }, from);
+      }
+      assert.match((await gateway.query("SELECT 1 WHERE json_extract('[5]', '$[0]') = ?", { params: ['5'] })).notes, /CAST\(\? AS NUMERIC\)/);
+    }));
+
   it('lists generated columns and virtual tables, without their insides', () =>
     using(database, {}, async (gateway) => {
-      assert.equal((await gateway.answer('get_tables')).text, 'Table,Kind,Rows,Description\ndocs,table,,\nmade,table,,\nmixed,table,7,\nt,table,10,\n');
+      assert.equal((await gateway.answer('get_tables')).text, 'Table,Kind,Rows,Description\ndocs,table,,\ndocs_node,table,,\nft,table,,\nft_content,table,,\nmade,table,,\nmixed,table,7,\nt,table,10,\n');
       const columns = (await gateway.rows('get_columns', { table: 'made' })).map((row) => [row.Column, row.Nullable, row.Key, row.Default]);
       assert.deepEqual(columns, [['id', 'NO', 'PK', null], ['twice', 'YES', null, 'generated'], ['owner', 'YES', 'FK t.id', null]]);
       assert.equal(await gateway.csv("SELECT highlight(docs, 0, '[', ']') AS h FROM docs WHERE docs MATCH 'gate'"), 'h\na sluice [gate]\n');
