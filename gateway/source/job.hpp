@@ -38,6 +38,7 @@ class Job {
 
   Duration timeout{};
   Time deadline;
+  bool is_probe = false;
   std::stop_token stop;
   std::optional<std::stop_callback<Ring>> on_stop;
   /// Set once the deadline has passed or the caller has left. Whatever `run` then produces is not believed:

@@ -34,6 +34,8 @@ class Pool {
   struct Request {
     Waiter waiter;
     Time deadline;
+    /// It is taken only if it need not wait for another's turn, and then takes no place from a caller.
+    bool is_probe = false;
   };
 
   struct Grant {
@@ -54,7 +56,7 @@ class Pool {
 
   Orders ask(Request request, Time now) {
     Orders orders;
-    if (queue_.size() + busy_.size() >= queue_size_ + size_) {
+    if (!has_room_for(request)) {
       orders.refusals.emplace_back(std::move(request.waiter), Refusal::full);
     } else {
       if (is_down()) request.deadline = std::min(request.deadline, now + patience_when_down);
@@ -140,9 +142,6 @@ class Pool {
     return next;
   }
 
-  /// Whether a new waiter would not have to wait for another's turn to end.
-  bool has_room() const { return queue_.size() + busy_.size() < size_; }
-
   /// The last attempt to connect failed. Only then can `ask` bring `next_tick` before its request's deadline.
   bool is_backing_off() const { return pause_ > Duration{}; }
 
@@ -153,14 +152,24 @@ class Pool {
     Connection connection;
     Time retires;
     Time idle_since;
+    bool is_probed = false;
 
     Time closes() const { return std::min(retires, idle_since + longest_idle); }
   };
 
+  bool has_room_for(const Request& request) const {
+    const std::size_t all = queue_.size() + busy_.size();
+    if (request.is_probe || all < size_ + queue_size_) return !request.is_probe || all < size_;
+    const auto probes =
+        std::ranges::count_if(queue_, &Request::is_probe) + std::ranges::count_if(busy_, &Slot::is_probed);
+    return all - static_cast<std::size_t>(probes) < size_ + queue_size_;
+  }
+
   Orders advance(Orders orders, Time now) {
     // The connection used last is warm, and the ones below it get to time out.
     for (; !queue_.empty() && !idle_.empty(); queue_.pop_front(), idle_.pop_back()) {
-      const Slot& slot = busy_.emplace_back(std::move(idle_.back()));
+      Slot& slot = busy_.emplace_back(std::move(idle_.back()));
+      slot.is_probed = queue_.front().is_probe;
       orders.grants.push_back(
           {std::move(queue_.front().waiter), slot.connection, now - slot.idle_since > check_after});
     }

@@ -44,13 +44,14 @@ void Source::enqueue(std::shared_ptr<Job> job, std::stop_token stop, Duration li
 }
 
 void Source::probe(Duration limit, std::function<void()> done) {
-  if (!crew_->has_room()) return done();
-  const auto ping = [](Lease& lease) {
+  auto ping = [](Lease& lease) {
     lease.ping();
     return true;
   };
-  submit(
-      {}, ping, [done = std::move(done)](const Outcome<bool>&) { done(); }, limit);
+  auto whatever_came = [done = std::move(done)](const Outcome<bool>&) { done(); };
+  auto job = std::make_shared<JobOf<decltype(ping), decltype(whatever_came)>>(ping, std::move(whatever_came));
+  job->is_probe = true;
+  enqueue(std::move(job), {}, limit);
 }
 
 void Source::watch(const std::stop_token& stop, bool probing) {

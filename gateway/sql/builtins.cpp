@@ -52,11 +52,10 @@ FunctionVerdict judge_call(const Syntax& syntax, const Call& call) {
 
 bool calls_system_report(const Statement& statement) {
   constexpr std::string_view reports =
-      "bt_index_check gin_index_check lo_get pg_get_backend_memory_contexts pg_get_functiondef "
-      "pg_get_function_sqlbody "
-      "pg_get_ruledef pg_get_sequence_data pg_get_triggerdef pg_get_viewdef pg_sequence_last_value "
-      "pg_show_all_settings "
-      "pg_stat_get_activity pg_stat_get_backend_activity pg_stat_statements pgrowlocks verify_heapam";
+      "bt_index_check gin_index_check lo_get pg_get_backend_memory_contexts pg_get_function_sqlbody "
+      "pg_get_functiondef pg_get_ruledef pg_get_sequence_data pg_get_triggerdef pg_get_viewdef "
+      "pg_sequence_last_value pg_show_all_settings pg_stat_get_activity pg_stat_get_backend_activity "
+      "pg_stat_statements pgrowlocks verify_heapam";
   return std::any_of(statement.calls.begin(), statement.calls.end(),
                      [&](const Call& call) { return lists_word(reports, call.name); });
 }
@@ -72,8 +71,8 @@ bool shows_settings(const Statement& statement) {
 bool holds_credentials(const Dialect& dialect, std::string_view schema, std::string_view table) {
   const Builtins& builtins = dialect.builtins;
   if (schema.empty()) schema = builtins.first_schema;
-  // MySQL may be set to ignore case in these names.
-  const bool exact = dialect.grammar.lexicon.folding != Folding::none;
+  // MySQL may be set to ignore case in these names, and an unknown engine may fold them either way.
+  const bool exact = dialect.grammar.lexicon.folding != Folding::none && !dialect.grammar.lexicon.cautious;
   return std::any_of(
       builtins.credentials.begin(), builtins.credentials.end(), [&](const CredentialTables& tables) {
         if (exact) return schema == tables.schema && lists_word(tables.names, table);

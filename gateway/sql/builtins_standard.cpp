@@ -48,14 +48,20 @@ constexpr FunctionGroup standard_functions[] = {
     {.names =
          "array_contains array_get casewhen day_of_month day_of_week day_of_year formatdatetime h2version "
          "iso_day_of_week iso_week iso_year parsedatetime random_uuid regexp_matches unix_millis "
-         "unix_timestamp "
-         "uuid"},
+         "rownum system_range unix_timestamp uuid"},
+};
+
+// Of HSQLDB, and of SQL Server, Oracle, Derby and Dameng.
+constexpr CredentialTables standard_credentials[] = {
+    {"information_schema", "system_users"},
+    {"sys", "link$ sql_logins syslogins sysusers user$ user_history$"},
+    {"dbo", "syslogins"},
 };
 
 }  // namespace
 
 const Builtins& standard_builtins() {
-  static const Builtins builtins({standard_functions}, {});
+  static const Builtins builtins({standard_functions}, standard_credentials);
   return builtins;
 }
 

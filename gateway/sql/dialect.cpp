@@ -177,11 +177,11 @@ constexpr Grammar standard_grammar = [] {
       "exec execute exists fetch for grant insert kill lateral leading like merge offset reconfigure "
       "returning revert revoke rollback set setuser shutdown some tablesample trailing truncate "
       "update use values with bulk dbcc deny if print raiserror readtext restore save updatetext waitfor "
-      "while writetext";
+      "while writetext qualify";
   g.not_table_alias = g.not_column_alias = g.reserved;
   g.callable = KeywordSet("if left right truncate");
   g.constants = always_constant + "current_user localtime localtimestamp session_user system_user";
-  g.infix = KeywordSet("ilike like overlaps similar");
+  g.infix = KeywordSet("ilike like overlaps regexp similar");
   g.forms[0].words = KeywordSet(
       "cast coalesce current_time current_timestamp extract grouping localtime localtimestamp nullif "
       "position row trim try_cast");

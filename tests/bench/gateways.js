@@ -13,6 +13,7 @@ import { freePort, root } from './programs.js';
  * @typedef {object} Gateway
  * @property {string} title
  * @property {string[]} [engines] those that it runs on, if not all
+ * @property {number} [warmUpSeconds] if it compiles as it runs
  * @property {string} tool takes the argument `sql`
  * @property {(database: URL, folder: string, sluice: string) => Promise<string[]>} prepare
  *   writes its settings in the folder, and returns the command that serves them from there
@@ -118,3 +119,5 @@ export const gateways = {
     rows: ([text]) => JSON.parse(text).data.statements[0].rows,
   },
 };
+
+gateways.jdbc.warmUpSeconds = 10;

@@ -87,7 +87,7 @@ export async function measureGateway(gateway, { database, rows, seconds, scratch
   try {
     const url = await server.url();
     await checkReply(gateway, url, rows);
-    const warmUp = wrk(gateway, url, { rows, seconds: Math.min(seconds, 2), callsBefore: 1 });
+    const warmUp = wrk(gateway, url, { rows, seconds: gateway.warmUpSeconds ?? Math.min(seconds, 2), callsBefore: 1 });
     await server.idle();
 
     const cpuBefore = server.cpuSeconds();

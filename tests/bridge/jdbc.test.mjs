@@ -41,6 +41,10 @@ for (const engine of [h2, hsqldb]) {
       ]) {
         assert.match((await gateway.call('run_query', { sql })).text, /^\[(MCP_READ_ONLY|SQL_\w+|INVALID_\w+)\]/, sql);
       }
+      await gateway.refusal('ACCESS_DENIED', 'SELECT * FROM information_schema.system_users');
+      if (engine === h2) {
+        assert.equal(await gateway.csv("SELECT x FROM system_range(1, 20) WHERE x REGEXP '^1' QUALIFY row_number() OVER (ORDER BY x) = 2"), 'X\n10\n');
+      }
     });
     assert.equal(database.run('SELECT count(*) FROM t; VALUES (NEXT VALUE FOR counter)'), '10|\n1|');
     assert.deepEqual(fs.readdirSync(folder), []);

@@ -60,6 +60,16 @@ TEST_F(PoolRules, ServesWaitersInOrderAndRefusesPastTheQueue) {
   EXPECT_EQ(grants(pool_.returned('a', now_)), "4a");
 }
 
+TEST_F(PoolRules, LetsNoProbeWaitOrTakeACallersPlace) {
+  const auto probe = [&](int waiter) { return pool_.ask({waiter, now_ + 1s, true}, now_); };
+  probe(8);
+  probe(9);
+  pool_.opened('a', now_);
+  EXPECT_THAT(probe(7).refusals, ElementsAre(Pair(7, Refusal::full)));
+  for (const int waiter : {1, 2, 3, 4}) EXPECT_THAT(ask(waiter).refusals, IsEmpty());
+  EXPECT_THAT(ask(5).refusals, ElementsAre(Pair(5, Refusal::full)));
+}
+
 TEST_F(PoolRules, GivesOutTheConnectionUsedLastAndChecksOneThatSatIdle) {
   fill();
   pool_.returned('a', now_);

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 
+import { eventually } from '../support/scratch.mjs';
+
 export default function ({ engine, using, can }) {
   const schema = `
     CREATE TABLE "customer" ("id" INT NOT NULL PRIMARY KEY, "email" VARCHAR(40) NOT NULL UNIQUE, "tier" INT DEFAULT 3);
@@ -18,6 +20,7 @@ export default function ({ engine, using, can }) {
 
   it('lists the source', () =>
     using(database, { description: 'Orders, mostly' }, async (gateway) => {
+      await eventually(async () => (await gateway.get('/readyz')).ok, 'ready');
       const [{ Engine, Version, ...rest }, ...others] = await gateway.rows('list_sources');
       assert.match(Engine, engine.title);
       assert.match(Version, /\d+\.\d+/);
