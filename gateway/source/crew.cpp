@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "base/log.hpp"
+#include "base/scheduling.hpp"
 #include "source/login.hpp"
 
 namespace sluice::source {
@@ -88,6 +89,7 @@ void Crew::carry_out(Queue::Orders orders, Lock& lock) {
 }
 
 void Crew::work(const std::shared_ptr<Worker>& worker) {
+  prefer_throughput();
   try {
     const std::shared_ptr<Connection> connection = open(worker);
     serve(worker, *connection);
