@@ -131,7 +131,7 @@ constexpr Grammar sqlite_grammar = [] {
   g.forms[0].words = KeywordSet("cast");
   g.double_bar = Precedence::power;
   g.plain_cte_reach = CteReach::all;
-  g.string_aliases = g.string_names = g.double_quoted_fallback = g.in_table = g.is_any_operand = true;
+  g.string_aliases = g.string_names = g.in_table = g.is_any_operand = true;
   g.cross_join_conditions = g.from_is_one_scope = g.virtual_tables = g.pragmas = g.untyped_expressions =
       g.set_operators_are_equal = true;
   return g;

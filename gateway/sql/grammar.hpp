@@ -123,13 +123,12 @@ struct Grammar {
 
   bool set_operators_are_equal = false;  ///< INTERSECT binds no more tightly than UNION.
   bool string_aliases = false;
-  bool string_names = false;            ///< A string may stand wherever a table's name does.
-  bool double_quoted_fallback = false;  ///< A double-quoted name that is no column is a string.
-  bool in_table = false;                ///< `x IN name`.
-  bool is_any_operand = false;          ///< `x IS y`.
-  bool from_is_one_scope = false;       ///< An ON condition sees all of the FROM clause.
-  bool cross_join_conditions = false;   ///< CROSS JOIN may have ON.
-  bool virtual_tables = false;          ///< A table may take arguments, and a table function none.
+  bool string_names = false;           ///< A string may stand wherever a table's name does.
+  bool in_table = false;               ///< `x IN name`.
+  bool is_any_operand = false;         ///< `x IS y`.
+  bool from_is_one_scope = false;      ///< An ON condition sees all of the FROM clause.
+  bool cross_join_conditions = false;  ///< CROSS JOIN may have ON.
+  bool virtual_tables = false;         ///< A table may take arguments, and a table function none.
   bool multi_table_writes = false;
   bool stored_function_fallback = false;  ///< See `Call::bypasses_builtin`.
   bool describes_tables = false;          ///< DESCRIBE, and SHOW of more than settings.

@@ -156,11 +156,7 @@ void Parser::named_operand() {
       operand_name.catalog, operand_name.schema, operand_name.name, false, operand_name.span, scope_};
   if (accept(TokenKind::dot, TokenKind::star)) {
     column = {column.table, column.name, {}, true, {column.span.begin, tokens_[next_ - 1].span.end}, scope_};
-  } else if (column.table.empty()) {
-    if (grammar_.double_quoted_fallback && out_.source[column.span.begin] == '"') {
-      out_.double_quoted.push_back(count(out_.columns));
-    }
-  } else if (grammar_.field_calls) {
+  } else if (!column.table.empty() && grammar_.field_calls) {
     out_.calls.push_back({{}, column.name, column.span, Spelling::field, 1});
   }
   out_.columns.push_back(column);

@@ -92,7 +92,6 @@ void Parser::give_up(StatementKind kind) {
   out_.calls.clear();
   out_.columns.clear();
   out_.placeholders.clear();
-  out_.double_quoted.clear();
   out_.items.clear();
   out_.ctes.clear();
   out_.scopes.clear();

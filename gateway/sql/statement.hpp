@@ -131,9 +131,6 @@ struct Statement {
   std::vector<Call> calls;
   std::vector<ColumnRef> columns;
   std::vector<Placeholder> placeholders;
-  /// Bare double-quoted names in expressions, which SQLite takes for strings if no column has that name.
-  /// They are indexes into `columns`.
-  std::vector<Index> double_quoted;
   std::vector<FromItem> items;
   std::vector<Cte> ctes;
   std::vector<Scope> scopes;

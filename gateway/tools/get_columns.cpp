@@ -95,7 +95,7 @@ std::string keys_on(const access::View& view, const catalog::Table& table,
   return join(marks, "; ");
 }
 
-Answer list_columns(const access::View& view, const Selection& selection, std::uint64_t offset) {
+Answer list_columns(access::View view, const Selection& selection, std::uint64_t offset) {
   const std::vector<catalog::Table> tables = find_tables(view, selection.as_for(view.session()));
   TableRows rows(view.session(), {"Column", "DataType", "Nullable", "Key", "Default", "Remarks"},
                  {.offset = offset, .bytes = view.settings.max_bytes});
@@ -119,14 +119,6 @@ Answer list_columns(const access::View& view, const Selection& selection, std::u
   return rows.take_answer();
 }
 
-void start_get_columns(const Call& call) {
-  const Arguments& arguments = call.arguments;
-  const Selection selection = {arguments.text("catalog"), arguments.text("schema"), arguments.text("table")};
-  const std::uint64_t offset = arguments.integer("offset").value_or(0);
-  call.answer_from(call.database(),
-                   [=](const access::View& view) { return list_columns(view, selection, offset); });
-}
-
 }  // namespace
 
 Tool get_columns(const Databases& databases) {
@@ -140,7 +132,7 @@ Tool get_columns(const Databases& databases) {
                  {"table", Field::Type::string, "The table's name, or a pattern in which % matches any run.",
                   true},
                  offset_field},
-      .start = start_get_columns,
+      .start = [](const Call& call) { start_listing(call, "table", list_columns); },
   };
 }
 

@@ -30,15 +30,6 @@ Answer list_tables(access::View view, const Selection& selection, std::uint64_t 
   return answer;
 }
 
-void start_get_tables(const Call& call) {
-  const Arguments& arguments = call.arguments;
-  const Selection selection = {arguments.text("catalog"), arguments.text("schema"),
-                               arguments.text("pattern")};
-  const std::uint64_t offset = arguments.integer("offset").value_or(0);
-  call.answer_from(call.database(),
-                   [=](const access::View& view) { return list_tables(view, selection, offset); });
-}
-
 }  // namespace
 
 Tool get_tables(const Databases& databases) {
@@ -51,7 +42,7 @@ Tool get_tables(const Databases& databases) {
                  schema_field,
                  {"pattern", Field::Type::string, "Only names that match; % matches any run of characters."},
                  offset_field},
-      .start = start_get_tables,
+      .start = [](const Call& call) { start_listing(call, "pattern", list_tables); },
   };
 }
 

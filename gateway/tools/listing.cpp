@@ -73,6 +73,15 @@ std::string Selection::advice(const source::Session& session, std::span<const ca
              : close.substr(1);
 }
 
+void start_listing(const Call& call, std::string_view table_field,
+                   Answer (*list)(access::View view, const Selection& selection, std::uint64_t offset)) {
+  const Arguments& arguments = call.arguments;
+  const Selection selection = {arguments.text("catalog"), arguments.text("schema"),
+                               arguments.text(table_field)};
+  const std::uint64_t offset = arguments.integer("offset").value_or(0);
+  call.answer_from(call.database(), [=](const access::View& view) { return list(view, selection, offset); });
+}
+
 TableRows::TableRows(const source::Session& session, std::initializer_list<std::string_view> more_names,
                      source::PageLimits limits)
     : session_(session), page_(source::Format::csv, header_for(session, more_names), limits) {}

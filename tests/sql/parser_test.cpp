@@ -187,10 +187,6 @@ TEST(Lists, ReportsNameTheirTableOrSayThatTheyListMany) {
   EXPECT_FALSE(parse("SHOW GLOBAL VARIABLES", mysql).lists_metadata);
 }
 
-TEST(Lists, OnlyBareDoubleQuotedNamesMayBeSqliteStrings) {
-  EXPECT_THAT(parse(R"(SELECT a, "b", t."c", [d] AS "e" FROM "t")", sqlite).double_quoted, ElementsAre(1));
-}
-
 TEST(Errors, SayWhereATypoIsAndWhatWasExpected) {
   EXPECT_THAT(
       outcome("SELECT a, FROM t", postgres),

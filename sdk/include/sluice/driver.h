@@ -16,7 +16,8 @@
  * longjmp crosses the boundary. No message holds a password or any part of one.
  *
  * Threads. Different connections are used at the same time. The calls on one connection come one at a time,
- * except `sever`, which may overlap any call but `disconnect`, and `cancel`, which also waits for `describe`.
+ * perhaps from different threads. But `sever` may overlap any call before `disconnect`, and so may `cancel`
+ * once `describe` has returned.
  *
  * The life of a connection:
  *
