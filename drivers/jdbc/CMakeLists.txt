@@ -27,6 +27,9 @@ add_custom_command(
   DEPENDS ${sources} embed.cmake
   COMMAND_EXPAND_LISTS)
 
-bundled_driver(jdbc SOURCES driver.cpp jvm.cpp classes.inc LIBRARIES bridge ${CMAKE_DL_LIBS})
+add_custom_target(jdbc_classes DEPENDS classes.inc)
+
+bundled_driver(jdbc SOURCES driver.cpp jvm.cpp LIBRARIES bridge ${CMAKE_DL_LIBS})
+add_dependencies(jdbc_driver jdbc_classes)
 target_include_directories(jdbc_driver SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${SLUICE_JNI_HEADERS}
                                                       ${SLUICE_JNI_HEADERS}/linux)

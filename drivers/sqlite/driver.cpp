@@ -224,7 +224,7 @@ class Connection {
   void note_quoted_strings(std::string sql) {
     for (int most = 10; most > 0 && message().starts_with(no_such_column); --most) {
       std::string quoted(message().substr(no_such_column.size()));
-      if (!quoted.starts_with('"')) quoted = '"' + quoted + '"';
+      if (!quoted.starts_with('"')) quoted.insert(0, 1, '"').push_back('"');
       const std::string note = quoted +
                                " matches no column, so SQLite took it for a string. If a column was " +
                                "meant, check its name; if a string, use single quotes.\n";

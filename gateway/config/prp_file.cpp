@@ -35,7 +35,7 @@ constexpr PrpKey prp_keys[] = {
     {"AllowFunctions", false,
      [](Prp& p, auto text) {
        for (const auto& [catalog, schema, name] : parse_table_patterns(text)) {
-         p.source.allow_functions.push_back(schema.empty() ? name : schema + '.' + name);
+         p.source.allow_functions.push_back((schema.empty() ? "" : schema + '.').append(name));
        }
      }},
     {"LogFile", false, [](Prp& p, auto text) { p.server.log_file = resolve(p.source.base_dir, text); }},

@@ -25,11 +25,12 @@ class Database {
 
   /// As Source::submit, for `work(access::View)`.
   template <typename Work, typename Done>
-  void submit(std::stop_token stop, Work work, Done done, source::Duration limit = source::Duration::max()) {
+  void submit(const std::stop_token& stop, Work work, Done done,
+              source::Duration limit = source::Duration::max()) {
     auto with_view = [this, work = std::move(work)](source::Lease& lease) mutable {
       return work(access::View{settings(), catalog_, lease});
     };
-    source_.submit(std::move(stop), std::move(with_view), std::move(done), limit);
+    source_.submit(stop, std::move(with_view), std::move(done), limit);
   }
 
  private:

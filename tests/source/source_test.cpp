@@ -29,7 +29,8 @@ class Workers : public testing::Test {
   }
 
   /// The first cell, or the error's code. The result is left open if it has more rows.
-  static std::future<std::string> start(Source& source, const std::string& word, std::stop_token stop = {}) {
+  static std::future<std::string> start(Source& source, const std::string& word,
+                                        const std::stop_token& stop = {}) {
     const auto promise = std::make_shared<std::promise<std::string>>();
     auto future = promise->get_future();
     const auto work = [word](Lease& lease) {
@@ -38,7 +39,7 @@ class Workers : public testing::Test {
       if (!rows.next()) rows.close();
       return first;
     };
-    source.submit(std::move(stop), work, [promise](const Outcome<std::string>& outcome) {
+    source.submit(stop, work, [promise](const Outcome<std::string>& outcome) {
       promise->set_value(outcome.index() == 0 ? std::get<0>(outcome)
                                               : std::string(name_of(std::get<1>(outcome).code())));
     });
