@@ -96,9 +96,9 @@ class MysqlSession : public Session {
   /// A warning is the only sign that GROUP_CONCAT or a cast has cut a value, and not every library tells.
   void finish() override {
     link_.close();
-    for (const Row& row : rows_of(link_, "SHOW WARNINGS LIMIT 10")) {
-      if (row.at(0) != "Error") notices_.push_back(row[0] + ' ' + row.at(1) + ": " + row.at(2));
-    }
+    const std::string lines = std::string(profile_->standing_notice()) +
+                              mysql::warnings([&](const std::string& sql) { return rows_of(link_, sql); });
+    for (std::string_view rest = lines; !rest.empty();) notices_.emplace_back(sdk::take_until(rest, '\n'));
   }
 
   std::vector<std::string> notices() const override { return notices_; }

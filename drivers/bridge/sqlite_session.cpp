@@ -161,7 +161,11 @@ class SqliteSession : public Session {
   }
 
  private:
-  void arm() { rows_of(link_, "PRAGMA query_only = 1"); }
+  /// SQLite builds values in this process, where one statement could ask for all the memory there is.
+  void arm() {
+    for (const char* sql : {"PRAGMA query_only = 1", "PRAGMA hard_heap_limit = 1073741824"})
+      rows_of(link_, sql);
+  }
 
   std::string version_;
   bool writing_ = false;

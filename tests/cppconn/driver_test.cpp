@@ -50,7 +50,7 @@ TEST(Connector, NeverFallsBackToPlainTextOrToAnUncheckedCertificate) {
   const std::string ca = "&ssl-ca=" + variable("SLUICE_TEST_CA");
   const auto is_about_tls = testing::ContainsRegex("(TLS|SSL).");
   EXPECT_THAT(transport(url("ssl-mode=required", "SLUICE_TEST_MYSQL_PLAIN_URL")),
-              HasSubstr("does not offer it"));
+              HasSubstr("SSL is required"));
   EXPECT_THAT(transport(by_name(url("ssl-mode=verify-ca" + ca, "SLUICE_TEST_MYSQL_PLAIN_URL"))),
               is_about_tls);
   EXPECT_THAT(transport(by_name(url("ssl-mode=verify-ca"))), is_about_tls);

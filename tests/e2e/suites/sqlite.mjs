@@ -92,14 +92,12 @@ export default function ({ engine, using, can }) {
       await gateway.refusal('ACCESS_DENIED', 'PRAGMA table_info(mixed)');
     }));
 
-  if (can('a memory limit')) {
-    it('fails a statement that asks for gigabytes, and carries on', () =>
-      using(database, {}, async (gateway) => {
-        const blobs = Array.from({ length: 100 }, (_, i) => `zeroblob(${6e8 + i})`);
-        assert.match(await gateway.refusal('QUERY_FAILED', `SELECT ${blobs}`), /out of memory/);
-        assert.match((await gateway.query('SELECT zeroblob(100000000)')).notes, /of its 100000000 bytes/);
-      }));
-  }
+  it('fails a statement that asks for gigabytes, and carries on', () =>
+    using(database, {}, async (gateway) => {
+      const blobs = Array.from({ length: 100 }, (_, i) => `zeroblob(${4e8 + i})`);
+      assert.match(await gateway.refusal('QUERY_FAILED', `SELECT ${blobs}`), /out of memory|too big/);
+      assert.match((await gateway.query('SELECT zeroblob(10000000)')).notes, /of its 10000000 bytes/);
+    }));
 
   if (can('replaced files')) {
     it('follows a file that is replaced', () => {

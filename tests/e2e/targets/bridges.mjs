@@ -21,7 +21,7 @@ export function jdbc(scheme, jar, driverClass, options = '') {
 }
 
 const postgresLacks = ['parallel plans', 'invalid UTF-8'];
-const sqliteLacks = ['a memory limit', 'notices', 'replaced files'];
+const sqliteLacks = ['notices', 'replaced files'];
 
 export const targets = [
   { name: 'odbc_postgres', engine: postgres, source: odbc('PostgreSQL Unicode'), lacks: postgresLacks },
