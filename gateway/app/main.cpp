@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
@@ -29,6 +30,20 @@ std::string complaint(const CLI::App* /*program*/, const CLI::Error& error) {
   const bool has_secret = std::string_view(error.what()).find_first_of("@=") != std::string_view::npos;
   return std::string("sluice: ") + (has_secret ? "an argument is not expected here" : error.what()) +
          "\nTry 'sluice --help'.\n";
+}
+
+/// Before any other thread starts.
+void prepare_process() {
+  std::signal(SIGPIPE, SIG_IGN);
+  // A client library has OpenSSL read this bundle for each connection, which takes 40 ms, and MySQL needs a
+  // new connection for each cancel. Where it is, the same certificates are also found one by one, when they
+  // are needed.
+  if (access("/usr/lib/ssl/certs/ca-certificates.crt", R_OK) == 0 && !std::getenv("SSL_CERT_DIR")) {
+    setenv("SSL_CERT_FILE", "/dev/null", /*replace=*/0);
+  }
+  // Left to itself, the allocator learns from one huge row to keep such buffers for good.
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
+  mallopt(M_TRIM_THRESHOLD, 2 << 20);
 }
 
 int run(std::vector<std::string> arguments) {
@@ -91,13 +106,7 @@ int run(std::vector<std::string> arguments) {
 }  // namespace sluice::app
 
 int main(int count, char** arguments) {
-  std::signal(SIGPIPE, SIG_IGN);
-  // A client library has OpenSSL read this bundle for each connection, which takes 40 ms, and MySQL needs a
-  // new connection for each cancel. Where it is, the same certificates are also found one by one, when they
-  // are needed.
-  if (access("/usr/lib/ssl/certs/ca-certificates.crt", R_OK) == 0 && !std::getenv("SSL_CERT_DIR")) {
-    setenv("SSL_CERT_FILE", "/dev/null", /*replace=*/0);
-  }
+  sluice::app::prepare_process();
   int status = 1;
   try {
     status = sluice::app::run({arguments + 1, arguments + count});

@@ -1,7 +1,6 @@
 #include "source/crew.hpp"
 
 #include <fmt/core.h>
-#include <malloc.h>
 
 #include <thread>
 
@@ -101,7 +100,6 @@ void Crew::work(const std::shared_ptr<Worker>& worker) {
   ++disconnecting_;
   lock.unlock();
   worker->leash.reset();
-  malloc_trim(0);  // The connection's buffers may have been large.
   lock.lock();
   --disconnecting_;
   worker_left_.notify_all();
