@@ -57,15 +57,21 @@ function sluiceThrough(title, engines, source) {
   };
 }
 
+/** @param {'ANSI' | 'Unicode'} flavour of psqlODBC */
+function throughOdbc(flavour) {
+  return sluiceThrough(`Sluice, ODBC (${flavour})`, ['postgres'], (url) => {
+    const { host, port, database, user, password } = loginOf(url);
+    return { url: `odbc:Driver={PostgreSQL ${flavour}};Server=${host};Port=${port};Database=${database}`, user, password };
+  });
+}
+
 const peersEngines = ['postgres', 'mariadb', 'sqlite'];
 
 /** @type {Record<string, Gateway>} */
 export const gateways = {
   sluice: sluiceThrough('Sluice', undefined, (database) => ({ url: database.href })),
-  odbc: sluiceThrough('Sluice, ODBC', ['postgres'], (url) => {
-    const { host, port, database, user, password } = loginOf(url);
-    return { url: `odbc:Driver={PostgreSQL Unicode};Server=${host};Port=${port};Database=${database}`, user, password };
-  }),
+  odbc: throughOdbc('ANSI'),
+  odbcw: throughOdbc('Unicode'),
   jdbc: sluiceThrough('Sluice, JDBC', ['postgres'], (url) => ({
     url: `jdbc:postgresql://${url.host}${url.pathname}`,
     driver_path: '/usr/share/java/postgresql.jar',

@@ -73,7 +73,7 @@ export function floorChecks(comparison) {
     checks.push({ holds: own <= toolbox / 3, text });
   }
   const native = figures.get('Sluice')?.callsPerSecond;
-  for (const bridge of rows === 100 ? ['Sluice, ODBC', 'Sluice, JDBC'] : []) {
+  for (const bridge of rows === 100 ? ['Sluice, ODBC (ANSI)', 'Sluice, JDBC'] : []) {
     const calls = figures.get(bridge)?.callsPerSecond;
     if (!native || !calls) continue;
     const text = `${place}: ${bridge} makes ${shown(calls / native, 2)} of the native driver's calls, where half is needed`;
