@@ -93,6 +93,22 @@ class MysqlSession : public Session {
 
   void lookup(const sluice_lookup& lookup) override { execute(sdk::request(mysql::catalog_query(lookup))); }
 
+  /// The servers send some computed BIT values as decimal digits, and the libraries do not tell which.
+  void read(Cells& rows) override {
+    link_.read(rows);
+    for (std::size_t column = 0; column < columns_.size(); ++column) {
+      if (lowered(columns_[column].type) != "bit") continue;
+      const auto cells = rows.values();
+      for (std::size_t at = column; at < cells.size(); at += columns_.size()) {
+        if (cells[at].size == 0 ||
+            sdk::view(cells[at]).find_first_not_of("0123456789") != std::string_view::npos)
+          continue;
+        throw sdk::Failure{"the library cannot read a BIT value of '" + columns_[column].name +
+                           "' with certainty. Add 0 to the expression, to get numbers"};
+      }
+    }
+  }
+
   /// A warning is the only sign that GROUP_CONCAT or a cast has cut a value, and not every library tells.
   void finish() override {
     link_.close();

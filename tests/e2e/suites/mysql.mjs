@@ -34,12 +34,14 @@ export default function ({ engine, using, can }) {
       if (can('type names')) assert.deepEqual(columns.map(({ type }) => type), ['bigint unsigned', 'decimal', 'double', 'int unsigned', 'varbinary']);
     }));
 
-  if (can('computed bits')) {
-    it('gives computed BIT values as bytes, like stored ones', () =>
-      using(database, {}, async (gateway) => {
-        for (const value of ['max(bits)', 'coalesce(bits)', '(SELECT bits FROM odd)']) assert.equal(await gateway.csv(`SELECT ${value} AS b FROM odd`), 'b\n\\x0201\n');
-      }));
-  }
+  it('gives computed BIT values as bytes, like stored ones, or refuses them', () =>
+    using(database, {}, async (gateway) => {
+      for (const value of ['max(bits)', 'coalesce(bits)', '(SELECT bits FROM odd)']) {
+        const sql = `SELECT ${value} AS b FROM odd`;
+        if (can('computed bits')) assert.equal(await gateway.csv(sql), 'b\n\\x0201\n');
+        else assert.match(await gateway.refusal('QUERY_FAILED', sql), /Add 0/);
+      }
+    }));
 
   it('says when the server has cut a value', () =>
     using(database, { pool_size: 1, max_bytes: '8MiB' }, async (gateway) => {
