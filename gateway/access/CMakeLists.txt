@@ -1,3 +1,3 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 sluice_library(access
-  SOURCES functions.cpp names.cpp read.cpp suggestions.cpp tables.cpp
-  PUBLIC sluice::catalog sluice::sql)
+  SOURCES ${sources} PUBLIC sluice::catalog sluice::sql)

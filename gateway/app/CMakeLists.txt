@@ -1,6 +1,7 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main.cpp$")
 sluice_library(app
-  SOURCES call.cpp check.cpp installation.cpp serve.cpp
-  PUBLIC sluice::config
+  SOURCES ${sources} PUBLIC sluice::config
   PRIVATE sluice::http sluice::tools)
 target_compile_definitions(sluice_app PRIVATE SLUICE_DRIVER_DIR="${SLUICE_DRIVER_DIR}" SLUICE_DEMO_FILE="${SLUICE_DEMO_FILE}")
 

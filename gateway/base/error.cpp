@@ -28,6 +28,16 @@ std::string_view name_of(ErrorCode code) {
       return "NOT_A_SQL_DATASOURCE";
     case ErrorCode::schema_not_available:
       return "SCHEMA_NOT_AVAILABLE";
+    case ErrorCode::dialect_unsupported:
+      return "DIALECT_UNSUPPORTED";
+    case ErrorCode::approval_required:
+      return "APPROVAL_REQUIRED";
+    case ErrorCode::source_not_found:
+      return "SOURCE_NOT_FOUND";
+    case ErrorCode::external_render_failed:
+      return "EXTERNAL_RENDER_FAILED";
+    case ErrorCode::project_not_ready:
+      return "PROJECT_NOT_READY";
     case ErrorCode::access_denied:
       return "ACCESS_DENIED";
     case ErrorCode::tool_disabled:

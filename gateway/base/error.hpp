@@ -19,8 +19,13 @@ enum class ErrorCode {
   datasource_unreachable,
   not_a_sql_datasource,
   schema_not_available,
+  dialect_unsupported,
   access_denied,
   tool_disabled,
+  approval_required,
+  source_not_found,
+  external_render_failed,
+  project_not_ready,
 };
 
 /// The name that agents see, such as "MCP_READ_ONLY".

@@ -1,1 +1,2 @@
-sluice_library(catalog SOURCES catalog.cpp lookups.cpp PUBLIC sluice::source)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+sluice_library(catalog SOURCES ${sources} PUBLIC sluice::source)

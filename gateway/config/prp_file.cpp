@@ -76,7 +76,11 @@ Settings parse_prp(std::string_view text, const std::filesystem::path& file) {
   for (const Property& property : properties) check_unknown_property(property, file, faults);
   if (!missing.empty()) faults.add(Faults::whole_file, "missing or empty: " + join(missing));
   faults.throw_if_any();
-  return {prp.server, {prp.source}, true};
+  Settings settings;
+  settings.server = prp.server;
+  settings.sources = {prp.source};
+  settings.from_prp = true;
+  return settings;
 }
 
 }  // namespace sluice::config

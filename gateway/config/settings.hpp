@@ -4,64 +4,33 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "config/declared_tool.hpp"
+#include "config/people.hpp"
+#include "config/source_settings.hpp"
+
 /// What to serve and how, as plain checked data. docs/settings.md describes each setting.
 namespace sluice::config {
-
-/// In each part `*` matches any run of characters. An empty schema means the source's default schema, and an
-/// empty catalog means any.
-struct TablePattern {
-  std::string catalog, schema, table;
-
-  bool operator==(const TablePattern&) const = default;
-};
-
-struct SourceSettings {
-  std::string name;
-  std::string url;
-  std::string description;
-
-  /// When not empty, these win over the ones in the URL.
-  std::string user;
-  std::string password;
-
-  /// Absolute, or empty. Read it with `password_of`.
-  std::filesystem::path password_file;
-
-  /// Absolute. A relative path in the URL starts here.
-  std::filesystem::path base_dir;
-
-  bool read_only = true;
-  bool required = false;
-
-  /// What is exposed. An empty list means nothing.
-  std::vector<TablePattern> tables = {{"", "*", "*"}};
-  std::vector<std::string> allow_functions;
-
-  std::size_t pool_size = 8;
-  std::size_t queue_size = 256;
-  std::size_t max_rows = 200;
-  std::size_t max_bytes = std::size_t{32} << 10;
-  std::chrono::milliseconds timeout = std::chrono::seconds(30);
-
-  /// For a `jdbc:` URL.
-  std::string driver_path;
-  std::string driver_class;
-
-  /// Absolute. The only folders whose files a statement may read, for an engine that queries files.
-  std::vector<std::filesystem::path> data_dirs;
-};
 
 struct ServerSettings {
   /// An IPv6 address has no brackets. Port 0 lets the system choose.
   std::string host = "127.0.0.1";
   std::uint16_t port = 8808;
 
+  /// Where clients reach /mcp, if a proxy stands between: "https://sluice.example.com/mcp". Else empty.
+  std::string public_url;
+
+  /// Absolute, or both empty. PEM files.
+  std::filesystem::path tls_cert, tls_key;
+
   bool allow_anonymous = false;
+  /// For each caller.
+  Rate rate_limit;
   std::vector<std::string> allowed_origins;
   std::vector<std::string> allowed_hosts;
   std::vector<std::string> disabled_tools;
@@ -84,13 +53,74 @@ struct ServerSettings {
   std::filesystem::path log_file;
 };
 
+/// Where the audit trail and the approvals are kept.
+struct StateSettings {
+  /// Absolute, or empty for the user's XDG state folder.
+  std::filesystem::path dir;
+  /// A PostgreSQL URL, or empty for SQLite in `dir`.
+  std::string url;
+
+  bool operator==(const StateSettings&) const = default;
+};
+
+struct AuditSettings {
+  enum class Format { text, json };
+
+  Format log_format = Format::text;
+  std::chrono::milliseconds max_age = std::chrono::days(90);
+  std::size_t max_size = std::size_t{1} << 30;
+};
+
+struct ApprovalSettings {
+  std::chrono::milliseconds lifetime = std::chrono::hours(1);
+  /// Both are set, or neither.
+  std::string webhook_url, webhook_secret;
+};
+
+struct ExportSettings {
+  std::chrono::milliseconds timeout = std::chrono::minutes(10);
+  std::chrono::milliseconds url_lifetime = std::chrono::minutes(5);
+  std::size_t concurrency = 2;
+};
+
+struct WorkspaceSettings {
+  /// Absolute.
+  std::filesystem::path root;
+  /// Empty means that of the source.
+  std::string dialect;
+  /// MyBatis's `_databaseId`. Empty means that it goes by the dialect.
+  std::string database_id;
+  /// A program and its first arguments, for templates in other formats. It may be empty.
+  std::vector<std::string> render_command;
+  std::chrono::milliseconds render_timeout = std::chrono::seconds(10);
+  std::size_t render_max_bytes = std::size_t{1} << 20;
+  /// Absolute. A relative path in `render_command` starts here.
+  std::filesystem::path base_dir;
+
+  bool operator==(const WorkspaceSettings&) const = default;
+};
+
 struct Settings {
   ServerSettings server;
+  StateSettings state;
+  AuditSettings audit;
+  ApprovalSettings approval;
+  ExportSettings exports;
+  std::optional<OAuthSettings> oauth;
+  std::optional<WorkspaceSettings> workspace;
 
   /// In the file's order; at least one.
   std::vector<SourceSettings> sources;
 
+  /// Each name of a role or a source in these is one that exists.
+  std::vector<User> users;
+  std::vector<Role> roles;
+  std::vector<DeclaredTool> tools;
+
   bool from_prp = false;
+
+  /// Whether callers over HTTP can prove who they are.
+  bool identifies_callers() const { return !users.empty() || oauth; }
 };
 
 /// `what()` lists every fault, one a line. It holds no password and no value of an environment variable.
@@ -102,10 +132,6 @@ class BadSettings : public std::runtime_error {
 /// Reads a .toml file, a .prp file, a database URL or the path of a SQLite or DuckDB file. Throws
 /// BadSettings.
 Settings load(std::string_view target);
-
-/// `password`, or what `password_file` holds now, so that a new connection sees a rotated one. Throws
-/// BadSettings if the file cannot be read.
-std::string password_of(const SourceSettings& source);
 
 /// Sets host and port from "127.0.0.1:8808", "localhost:0" or "[::1]:8808". Throws BadSettings.
 void set_listen(ServerSettings& server, std::string_view host_and_port);

@@ -110,6 +110,21 @@ void Connection::ping() {
   call(driver_.ping);
 }
 
+void Connection::begin() {
+  if (!driver_.begin)
+    throw Error(ErrorCode::read_only, fmt::format("The {} driver cannot write.", driver_.name));
+  call(driver_.begin);
+}
+
+void Connection::commit() {
+  call(driver_.commit);
+}
+
+std::optional<std::uint64_t> Connection::rows_changed() {
+  const std::int64_t count = driver_.rows_changed(handle_);
+  return count < 0 ? std::nullopt : std::optional<std::uint64_t>(count);
+}
+
 void Connection::cancel() const {
   if (driver_.cancel) driver_.cancel(handle_);
 }

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -58,6 +59,9 @@ class Connection {
   std::string notices();
   void reset();
   void ping();
+  void begin();
+  void commit();
+  std::optional<std::uint64_t> rows_changed();
 
   /// These two are safe from any thread.
   void cancel() const;

@@ -50,6 +50,10 @@ std::vector<std::string> Rows::types() const {
   return types;
 }
 
+std::optional<std::uint64_t> Rows::changed() const {
+  return lease_.connection_.rows_changed();
+}
+
 Rows Lease::query(std::string_view sql, std::span<const Cell> parameters, std::uint64_t rows_wanted) {
   close_result();
   require_running();
@@ -70,6 +74,19 @@ Rows Lease::lookup(std::int32_t subject, std::string_view schema, std::span<cons
 void Lease::ping() {
   connection_.ping();
   answered_ = true;
+}
+
+void Lease::begin() {
+  close_result();
+  require_running();
+  connection_.begin();
+  answered_ = true;
+}
+
+void Lease::commit() {
+  close_result();
+  require_running();
+  connection_.commit();
 }
 
 void Lease::close_result() {

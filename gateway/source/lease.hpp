@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -32,6 +33,9 @@ class Rows {
   std::string notices() const;
   std::vector<std::string> types() const;
 
+  /// Straight after `close`: how many rows a write inserted, matched for update or deleted, if that is known.
+  std::optional<std::uint64_t> changed() const;
+
  private:
   friend class Lease;
 
@@ -59,6 +63,11 @@ class Lease {
   Rows lookup(std::int32_t subject, std::string_view schema = {}, std::span<const std::string> names = {});
 
   void ping();
+
+  /// Starts a transaction in which statements may write. What is not committed is rolled back when the lease
+  /// ends. After `commit`, or a statement that failed, the lease is of no more use.
+  void begin();
+  void commit();
 
   /// Ends a result that was left open.
   void close_result();

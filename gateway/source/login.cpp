@@ -60,7 +60,7 @@ std::shared_ptr<Connection> log_in(const config::SourceSettings& settings, Drive
                           .base_dir = sdk::text(settings.base_dir.native()),
                           .connect_timeout_ms = milliseconds(connect_timeout(settings)),
                           .statement_limit_ms = milliseconds(settings.timeout + Leash::grace),
-                          .writable = 0,
+                          .writable = settings.read_only ? 0U : 1U,
                           .driver_path = sdk::text(settings.driver_path),
                           .driver_class = sdk::text(settings.driver_class),
                           .data_dirs = data_dirs.data(),
