@@ -6,31 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "catalog/shape.hpp"
 #include "source/lease.hpp"
 
 // What a driver's catalog says now. driver.h describes the fields.
 namespace sluice::catalog {
-
-struct Table {
-  std::string schema, name, kind, rows, description;
-  bool reached_by_bare_name = false;
-};
-
-struct Column {
-  std::string name, type;
-  bool nullable = true;
-  std::optional<std::string> default_value;
-  std::string remarks;
-};
-
-struct Key {
-  enum class Kind { primary, unique, foreign };
-
-  Kind kind = Kind::unique;
-  std::vector<std::string> columns;  ///< An expression is an empty name.
-  std::string target_schema, target_table;
-  std::vector<std::string> target_columns;
-};
 
 struct Function {
   enum class Origin { builtin, extension, user };
