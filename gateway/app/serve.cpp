@@ -114,7 +114,7 @@ int stdio(const config::Settings& settings) {
   tools::Gateway gateway(settings, drivers_for(settings.server), /*probing=*/false);
   // A .prp file's connection is reported at start-up, but the client does not wait for it.
   const std::future<void> tried = settings.from_prp ? try_connections(gateway) : std::future<void>();
-  mcp::serve_stdio(gateway, interruption.token());
+  mcp::serve_stdio(gateway, Caller(), interruption.token());
   if (tried.valid()) tried.wait_for(500ms);
   return 0;
 }

@@ -3,27 +3,10 @@
 #include <string>
 #include <string_view>
 
+#include "http/route.hpp"
 #include "mcp/rope.hpp"
 
 namespace sluice::http {
-
-enum class Status {
-  ok = 200,
-  accepted = 202,
-  no_content = 204,
-  bad_request = 400,
-  forbidden = 403,
-  not_found = 404,
-  method_not_allowed = 405,
-  not_acceptable = 406,
-  request_timeout = 408,
-  content_too_large = 413,
-  unsupported_media_type = 415,
-  expectation_failed = 417,
-  headers_too_large = 431,
-  internal_error = 500,
-  unavailable = 503,
-};
 
 /// A request, with the headers that matter here. An absent one is empty, and a repeated one is joined by
 /// commas.

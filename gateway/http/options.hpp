@@ -3,9 +3,18 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "http/route.hpp"
+
+namespace sluice::identity {
+class Authenticator;
+}
 
 namespace sluice::http {
 
@@ -25,6 +34,16 @@ struct Options {
   unsigned threads = 1;
   /// A connection beyond these is answered with 503 and closed.
   std::size_t max_connections = 16384;
+
+  /// PEM files, read again when they change. Without them the server speaks plain HTTP.
+  std::filesystem::path tls_cert{}, tls_key{};
+  /// Without one, every caller is anonymous.
+  std::shared_ptr<identity::Authenticator> authenticator{};
+  /// Told of each request that is turned away for its credential, or for the lack of one. `reason` holds
+  /// nothing that the client wrote; `peer` is its address. It is called on an I/O thread and must not block.
+  std::function<void(std::string_view reason, std::string_view peer)> on_refused{};
+  /// The first that fits a request answers it.
+  std::vector<Route> routes{};
 };
 
 /// Whether `host` is "localhost" or a loopback address, with or without brackets.

@@ -14,17 +14,19 @@ void Calls::remove(Place place) {
   index_.erase(place);
 }
 
-Calls::Found Calls::with_id(const std::string& scope, const std::string& id) const {
-  if (scope.empty()) return {};
+Calls::Found Calls::with_id(const Session& session, const std::string& id) const {
+  if (session.scope.empty()) return {};
   const std::lock_guard lock(mutex_);
-  const auto [first, last] = index_.equal_range({scope, id});
-  return between(first, last);
+  const auto [first, last] = index_.equal_range({session.scope, id});
+  return between(first, last, session.caller.get());
 }
 
-Calls::Found Calls::in_scope(const std::string& scope) const {
+Calls::Found Calls::in_scope(const Session& session) const {
+  const std::string& scope = session.scope;
   if (scope.empty()) return {};
   const std::lock_guard lock(mutex_);
-  return between(index_.lower_bound({scope, ""}), index_.lower_bound({scope + '\0', ""}));
+  return between(index_.lower_bound({scope, ""}), index_.lower_bound({scope + '\0', ""}),
+                 session.caller.get());
 }
 
 Calls::Found Calls::all() const {
@@ -32,9 +34,11 @@ Calls::Found Calls::all() const {
   return between(index_.begin(), index_.end());
 }
 
-Calls::Found Calls::between(Index::const_iterator first, Index::const_iterator last) {
+Calls::Found Calls::between(Index::const_iterator first, Index::const_iterator last, const Caller* only) {
   Found found;
-  for (; first != last; ++first) found.push_back(first->second);
+  for (; first != last; ++first) {
+    if (!only || first->second->session().caller->name == only->name) found.push_back(first->second);
+  }
   return found;
 }
 

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "mcp/session.hpp"
+
 namespace sluice::mcp {
 
 class Call;
@@ -24,14 +26,15 @@ class Calls {
   void add(const std::shared_ptr<Call>& call, Place& place);
   void remove(Place place);
 
-  /// These two find nothing for an empty scope, which all anonymous clients share.
-  Found with_id(const std::string& scope, const std::string& id) const;
-  Found in_scope(const std::string& scope) const;
+  /// These two find only calls of the session's own caller, and none for an empty scope, which all clients
+  /// without a session share.
+  Found with_id(const Session& session, const std::string& id) const;
+  Found in_scope(const Session& session) const;
 
   Found all() const;
 
  private:
-  static Found between(Index::const_iterator first, Index::const_iterator last);
+  static Found between(Index::const_iterator first, Index::const_iterator last, const Caller* only = nullptr);
 
   mutable std::mutex mutex_;
   Index index_;

@@ -129,7 +129,7 @@ void Endpoint::handle_notification(const Message& notification, const Delivery& 
                                    std::shared_ptr<Channel> channel) {
   if (notification.method == "notifications/cancelled") {
     const std::string id = id_text(member(notification.body, "requestId"));
-    for (const auto& call : context_->calls.with_id(delivery.session.scope, id)) call->cancel();
+    for (const auto& call : context_->calls.with_id(delivery.session, id)) call->cancel();
   } else if (notification.method == "notifications/initialized" && !delivery.headers && !delivery.batched) {
     watch(delivery.session, std::move(channel));
     return;
@@ -139,7 +139,7 @@ void Endpoint::handle_notification(const Message& notification, const Delivery& 
 
 void Endpoint::handle_response(const Message& response, const Session& session) {
   const Answer answer = answer_from(response.body);
-  for (const auto& call : context_->calls.in_scope(session.scope)) {
+  for (const auto& call : context_->calls.in_scope(session)) {
     if (const auto repeated = call->take_answer(response.id, answer)) {
       Json request = Json::parse(*repeated);
       run_method(call, required_text(request, "method"), request["params"]);
@@ -148,7 +148,7 @@ void Endpoint::handle_response(const Message& response, const Session& session) 
 }
 
 Receipt Endpoint::watch(const Session& session, std::shared_ptr<Channel> channel) {
-  for (const auto& earlier : context_->calls.with_id(session.scope, stream_id)) earlier->cancel();
+  for (const auto& earlier : context_->calls.with_id(session, stream_id)) earlier->cancel();
   const auto call = Call::begin(context_, session, stream_id, std::move(channel));
   watch_all_lists(*call);
   Receipt receipt;

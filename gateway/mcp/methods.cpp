@@ -188,10 +188,10 @@ const Method& method_named(std::string_view name, const Session& session) {
                  session.stateless() ? Ending::unknown_method : Ending::answered);
 }
 
-/// The request without what differs between its rounds, as JSON.
-std::string lasting_part(std::string_view method, const Json& params) {
+/// The request without what differs between its rounds, and who made it, as JSON.
+std::string lasting_part(const Call& call, std::string_view method, const Json& params) {
   JsonWriter out;
-  out.text("method", method).object("params");
+  out.text("caller", call.session().caller->name).text("method", method).object("params");
   for (const char* key : {"name", "uri", "arguments"}) {
     if (const Json* value = member(&params, key)) out.json(key, value->dump());
   }
@@ -200,12 +200,13 @@ std::string lasting_part(std::string_view method, const Json& params) {
 
 /// Readies a call that may ask, and gives it what a stateless client brings back from the round before.
 void begin_round(Call& call, std::string_view method, const Json& params) {
-  if (call.session().shows_forms) call.remember(lasting_part(method, params));
+  if (call.session().shows_forms) call.remember(lasting_part(call, method, params));
   if (!call.session().stateless()) return;
 
   std::optional<std::string> state = "";
   if (member(&params, "requestState")) {
-    state = call.context().seal.open(required_text(params, "requestState"), lasting_part(method, params));
+    state =
+        call.context().seal.open(required_text(params, "requestState"), lasting_part(call, method, params));
   }
   if (!state) refuse_params("Invalid or outdated 'requestState'; make the request again without it");
   Call::Answers answers;

@@ -4,6 +4,14 @@
 
 namespace sluice::mcp {
 
+const std::shared_ptr<const Caller>& Request::caller() const {
+  return call_ ? call_->session().caller : caller_;
+}
+
+std::string_view Request::scope() const {
+  return call_ ? std::string_view(call_->session().scope) : std::string_view();
+}
+
 std::stop_token Request::stop_token() const {
   return call_ ? call_->stop_token() : std::stop_token();
 }

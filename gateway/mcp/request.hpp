@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/caller.hpp"
 #include "mcp/types.hpp"
 
 namespace sluice::mcp {
@@ -16,8 +17,15 @@ class Call;
 class Request {
  public:
   /// A request from no client, for calling a service directly. It is never stopped and cannot ask.
-  Request() = default;
+  explicit Request(Caller caller) : caller_(std::make_shared<const Caller>(std::move(caller))) {}
+  Request() : Request(Caller()) {}
   explicit Request(std::shared_ptr<Call> call) : call_(std::move(call)) {}
+
+  /// Never null.
+  const std::shared_ptr<const Caller>& caller() const;
+
+  /// Tells one of a caller's clients from another, and may be empty. The client can choose it at will.
+  std::string_view scope() const;
 
   /// Fires when the client cancels or the transport shuts down; the reply is then dropped. Stop callbacks run
   /// on a transport's thread, so they must not block.
@@ -38,6 +46,7 @@ class Request {
 
  private:
   std::shared_ptr<Call> call_;
+  std::shared_ptr<const Caller> caller_;  ///< Where there is no call.
 };
 
 }  // namespace sluice::mcp

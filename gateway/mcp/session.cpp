@@ -17,6 +17,11 @@ constexpr std::string_view without_forms = ".n.";
 
 }  // namespace
 
+std::shared_ptr<const Caller> anonymous_caller() {
+  static const Caller anonymous{Caller::Kind::anonymous, "anonymous"};
+  return {std::shared_ptr<void>(), &anonymous};
+}
+
 std::string_view date_of(Revision revision) {
   return revision_dates.at(static_cast<std::size_t>(revision));
 }

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "base/caller.hpp"
 
 namespace sluice::mcp {
 
@@ -18,12 +21,18 @@ std::string_view date_of(Revision revision);
 /// The revision of that date, if it is one that opens with `initialize`.
 std::optional<Revision> handshake_revision(std::string_view date);
 
+/// Whoever has shown no credential. A copy of the pointer touches no shared count.
+std::shared_ptr<const Caller> anonymous_caller();
+
 /// All that is known of a client. The defaults are for one that has not introduced itself.
 struct Session {
   Revision revision = Revision::v2025_03_26;
   bool shows_forms = false;
-  /// Sets this client's request ids apart from all others'. Without it, no message can refer to a request.
+  /// Sets this client's request ids apart from those of the caller's other clients. Without it, no message
+  /// can refer to a request.
   std::string scope;
+  /// Who sent the message at hand. It is never null, and no part of the id.
+  std::shared_ptr<const Caller> caller = anonymous_caller();
 
   bool stateless() const { return revision >= stateless_revision; }
 

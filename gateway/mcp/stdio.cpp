@@ -87,6 +87,9 @@ class ProtocolOutput {
 /// The one channel that all messages share: lines from any thread, for the serving thread to collect.
 class Mailbox final : public Channel {
  public:
+  explicit Mailbox(Caller caller)
+      : session_{.scope = "stdio", .caller = std::make_shared<const Caller>(std::move(caller))} {}
+
   const Session& session() const { return session_; }
 
   void begin_session(const Session& session) override {
@@ -116,7 +119,7 @@ class Mailbox final : public Channel {
   }
 
  private:
-  Session session_{.scope = "stdio"};
+  Session session_;
   Descriptor bell_{eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "eventfd"};
   std::mutex mutex_;
   Rope lines_;
@@ -125,7 +128,8 @@ class Mailbox final : public Channel {
 /// One thread waits on input, output and replies together. It uses poll, since epoll refuses regular files.
 class StdioServer {
  public:
-  explicit StdioServer(Service& service) : endpoint_(service) {}
+  StdioServer(Service& service, Caller caller)
+      : mailbox_(std::make_shared<Mailbox>(std::move(caller))), endpoint_(service) {}
 
   void run(const std::stop_token& stop) {
     const std::stop_callback wake(stop, [this] { mailbox_->ring(); });
@@ -179,7 +183,7 @@ class StdioServer {
   }
 
   ProtocolOutput output_;
-  std::shared_ptr<Mailbox> mailbox_ = std::make_shared<Mailbox>();
+  std::shared_ptr<Mailbox> mailbox_;
   Endpoint endpoint_;
   Lines lines_{
       max_line,
@@ -193,8 +197,8 @@ class StdioServer {
 
 }  // namespace
 
-void serve_stdio(Service& service, const std::stop_token& stop) {
-  StdioServer(service).run(stop);
+void serve_stdio(Service& service, Caller caller, const std::stop_token& stop) {
+  StdioServer(service, std::move(caller)).run(stop);
 }
 
 }  // namespace sluice::mcp

@@ -10,6 +10,6 @@ namespace sluice::mcp {
 /// input ends, calls in flight have a second to finish before they are cancelled.
 ///
 /// From here on, whatever else the process prints to standard output goes to standard error.
-void serve_stdio(Service& service, const std::stop_token& stop = {});
+void serve_stdio(Service& service, Caller caller, const std::stop_token& stop = {});
 
 }  // namespace sluice::mcp

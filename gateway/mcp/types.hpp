@@ -140,7 +140,8 @@ struct Question {
 /// request again, with Request::answer and Request::state filled in. It holds nothing meanwhile.
 struct InputRequired {
   std::vector<Question> questions;
-  /// Comes back unchanged, with the same arguments only. The client can read it, and can replay it.
+  /// Comes back unchanged, with the same caller and arguments only. The client can read it, and can replay
+  /// it.
   std::string state;
 };
 

@@ -14,7 +14,7 @@ int main(int argc, char** argv) {
   const std::string_view transport = argc > 1 ? argv[1] : "";
   mcp::sample::ThreadedSample sample;
   if (transport == "stdio") {
-    mcp::serve_stdio(sample.service);
+    mcp::serve_stdio(sample.service, Caller());
   } else if (transport == "http" && argc == 3) {
     http::Options options;
     options.port = static_cast<std::uint16_t>(std::stoi(argv[2]));
