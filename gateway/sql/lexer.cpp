@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "base/utf8.hpp"
 #include "sql/scanner.hpp"
+#include "sql/unreadable.hpp"
 
 namespace sluice::sql {
 namespace {
@@ -108,9 +109,9 @@ void refuse_unicode_spaces(const Statement& statement) {
 }  // namespace
 
 void refuse_text(const Statement& statement, Span place, std::string_view problem) {
-  throw Error(ErrorCode::sql_blocked,
-              fmt::format("The statement cannot be read at {}: {}. Correct it and try again.",
-                          statement.position(place), problem));
+  throw Unreadable(fmt::format("The statement cannot be read at {}: {}. Correct it and try again.",
+                               statement.position(place), problem),
+                   place, std::string(problem));
 }
 
 void tokenize(Statement& statement, std::string_view sql, bool question_marks_are_parameters) {
