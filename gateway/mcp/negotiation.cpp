@@ -81,7 +81,9 @@ Session stateless_terms(const Message& request, Session session, const Headers* 
       require_header("Mcp-Name", decoded(headers->name) == name->get_ref<const std::string&>());
     }
   }
-  return {stateless_revision, shows_forms(capabilities), std::move(session.scope), std::move(session.caller)};
+  session.revision = stateless_revision;
+  session.shows_forms = shows_forms(capabilities);
+  return session;
 }
 
 }  // namespace

@@ -12,6 +12,10 @@ std::string_view Request::scope() const {
   return call_ ? std::string_view(call_->session().scope) : std::string_view();
 }
 
+std::string_view Request::origin() const {
+  return call_ && call_->session().origin ? std::string_view(*call_->session().origin) : std::string_view();
+}
+
 std::stop_token Request::stop_token() const {
   return call_ ? call_->stop_token() : std::stop_token();
 }

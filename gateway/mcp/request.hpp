@@ -27,6 +27,10 @@ class Request {
   /// Tells one of a caller's clients from another, and may be empty. The client can choose it at will.
   std::string_view scope() const;
 
+  /// Where the client reached the server, such as "https://host:8808": what its Host header names. Empty
+  /// unless it came over HTTP.
+  std::string_view origin() const;
+
   /// Fires when the client cancels or the transport shuts down; the reply is then dropped. Stop callbacks run
   /// on a transport's thread, so they must not block.
   std::stop_token stop_token() const;

@@ -33,6 +33,8 @@ struct Session {
   std::string scope;
   /// Who sent the message at hand. It is never null, and no part of the id.
   std::shared_ptr<const Caller> caller = anonymous_caller();
+  /// Where it was sent, such as "https://host:8808", if that was over HTTP. No part of the id either.
+  std::shared_ptr<const std::string> origin{};
 
   bool stateless() const { return revision >= stateless_revision; }
 
