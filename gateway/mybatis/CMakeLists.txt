@@ -1,0 +1,6 @@
+find_package(pugixml REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+sluice_library(mybatis
+  SOURCES ${sources} PUBLIC sluice::config sluice::sql
+  PRIVATE pugixml::pugixml)
