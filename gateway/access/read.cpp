@@ -2,12 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <sluice/driver.hpp>
-
 #include "access/functions.hpp"
 #include "access/suggestions.hpp"
 #include "access/tables.hpp"
-#include "sql/comparisons.hpp"
 #include "sql/guard.hpp"
 
 namespace sluice::access {
@@ -18,54 +15,6 @@ constexpr source::Duration trusted_age = std::chrono::seconds(1);
 
 /// A longer statement is parsed by its worker, so that it holds up no other caller.
 constexpr std::size_t longest_parsed_at_once = std::size_t{8} << 10;
-
-sql::Folding folding_of(const source::Session& session) {
-  if (session.has(SLUICE_NAMES_IGNORE_CASE)) return sql::Folding::all_names;
-  if (session.has(SLUICE_FOLDS_TO_UPPER)) return sql::Folding::bare_names_to_upper;
-  return session.has(SLUICE_FOLDS_TO_LOWER) ? sql::Folding::bare_names : sql::Folding::none;
-}
-
-sql::Syntax syntax_of(const source::Session& session) {
-  return {.dialect = &sql::dialect_or_standard(session.dialect),
-          .backslash_escapes = session.has(SLUICE_BACKSLASH_ESCAPES),
-          .ansi_quotes = session.has(SLUICE_ANSI_QUOTES),
-          .bracket_quotes = session.has(SLUICE_BRACKET_QUOTES),
-          .server_version = session.version_number,
-          .folding = folding_of(session)};
-}
-
-/// Whether it is a number that reads the same when it is turned back into text, as "007" is not.
-bool is_decimal(std::string_view text) {
-  constexpr std::size_t most_digits = 18;
-  if (text.starts_with('-')) text.remove_prefix(1);
-  const std::string_view whole = text.substr(0, text.find('.'));
-  const auto is_digits = [](std::string_view part) {
-    return !part.empty() && part.find_first_not_of("0123456789") == part.npos;
-  };
-  return text.size() <= most_digits && is_digits(whole) && (whole.size() == 1 || whole[0] != '0') &&
-         (whole == text || is_digits(text.substr(whole.size() + 1)));
-}
-
-/// The statement with the placeholders that the driver takes, and the values in their order.
-std::pair<std::string, std::vector<source::Cell>> for_driver(const sql::Statement& statement,
-                                                             std::span<const Parameter> parameters,
-                                                             bool numbered) {
-  std::vector<source::Cell> values;
-  for (const auto& [kind, text] : parameters) values.push_back(sdk::value(text, kind));
-  if (numbered && !values.empty()) return {statement.text_with_numbered_placeholders(), std::move(values)};
-  if (values.empty() || !statement.syntax.dialect->numbered_parameters)
-    return {std::string(statement.text()), std::move(values)};
-
-  std::string text;
-  std::vector<source::Cell> in_order;
-  std::uint32_t copied = statement.span.begin;
-  for (const sql::Placeholder& placeholder : statement.placeholders) {
-    text.append(statement.text({copied, placeholder.span.begin})).append("?");
-    in_order.push_back(values.at(placeholder.number - 1));
-    copied = placeholder.span.end;
-  }
-  return {text.append(statement.text({copied, statement.span.end})), std::move(in_order)};
-}
 
 }  // namespace
 
@@ -95,18 +44,7 @@ void Read::parse(const sql::Syntax& syntax) {
   statement_.reset();
   sql::Statement statement = sql::parse(sql_, syntax, !parameters_.empty());
   sql::guard_read(statement);
-  if (statement.parameter_count() != parameters_.size()) {
-    throw Error(ErrorCode::invalid_argument, fmt::format("Input validation error: Field 'params': expected "
-                                                         "{} (one value for each placeholder), received {}",
-                                                         statement.parameter_count(), parameters_.size()));
-  }
-  // `params` is declared as strings, but not every engine converts one where it needs a number.
-  const std::vector<sql::Expectation> expectations = sql::expectations_of(statement);
-  for (std::size_t i = 0; i < parameters_.size(); ++i) {
-    if (parameters_[i].kind != SLUICE_TEXT || !is_decimal(parameters_[i].text)) continue;
-    if (expectations[i] == sql::Expectation::number) parameters_[i].kind = SLUICE_NUMBER;
-    compares_digits_as_text_ |= expectations[i] == sql::Expectation::unknown;
-  }
+  compares_digits_as_text_ = fit_parameters(statement, parameters_);
   statement_ = std::move(statement);
 }
 
@@ -125,13 +63,15 @@ void Read::authorize(View view) const {
   }
 }
 
-source::Rows Read::start(const View& view, std::uint64_t rows_wanted) {
+Prepared Read::prepare(const View& view) {
   const sql::Syntax syntax = syntax_of(view.session());
   if (!statement_ || statement_->syntax != syntax) parse(syntax);
   authorize(view);
+  return for_driver(view.session(), *statement_, parameters_);
+}
 
-  const auto [text, values] =
-      for_driver(*statement_, parameters_, view.session().has(SLUICE_NUMBERED_PARAMETERS));
+source::Rows Read::start(const View& view, std::uint64_t rows_wanted) {
+  const auto [text, values] = prepare(view);
   try {
     return view.lease.query(text, values, rows_wanted);
   } catch (const source::DatabaseError& error) {

@@ -5,16 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "access/parameters.hpp"
 #include "access/view.hpp"
 #include "source/source.hpp"
 #include "sql/statement.hpp"
 
 namespace sluice::access {
-
-struct Parameter {
-  std::int32_t kind;  ///< SLUICE_NULL and the rest.
-  std::string text;
-};
 
 /// A caller's SQL. The only way to run it is through every check.
 class Read {
@@ -22,13 +18,17 @@ class Read {
   /// Throws Error for what can be refused before a connection is borrowed.
   Read(std::string sql, std::vector<Parameter> parameters, const source::Source& source);
 
-  /// Makes the checks that need the catalog, and starts the statement. Throws Error.
+  /// Makes the checks that need the catalog, and gives the text to run, with its masks in place. Throws
+  /// Error. Pass the engine's errors through `error_for`, and its notices through `notices_for`.
+  Prepared prepare(const View& view);
+
+  /// Prepares the statement and starts it. Throws Error.
   source::Rows start(const View& view, std::uint64_t rows_wanted);
 
-  /// After `start`.
+  /// After `prepare`. It is the caller's own text, without the masks.
   const sql::Statement& statement() const { return *statement_; }
 
-  /// After `start`: whether a string parameter that looks like a number is compared with what may be one.
+  /// After `prepare`: whether a string parameter that looks like a number is compared with what may be one.
   bool compares_digits_as_text() const { return compares_digits_as_text_; }
 
  private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "access/policy.hpp"
 #include "catalog/catalog.hpp"
 #include "config/settings.hpp"
 #include "source/lease.hpp"
@@ -9,6 +10,7 @@ namespace sluice::access {
 /// A source as one caller may see it, for the length of a lease.
 struct View {
   const config::SourceSettings& settings;
+  const Policy& policy;
   catalog::Catalog& catalog;
   source::Lease& lease;
   /// How old the catalog's answers may be.

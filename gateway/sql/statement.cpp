@@ -14,22 +14,28 @@ std::uint32_t Statement::parameter_count() const {
   return count;
 }
 
-std::string Statement::text_with_numbered_placeholders() const {
-  const auto separates = [](char c) {
-    return std::string_view(" \t\n(),").find(c) != std::string_view::npos;
-  };
+std::string Statement::text_with(std::vector<Edit> edits) const {
+  std::ranges::stable_sort(edits, {},
+                           [](const Edit& edit) { return std::pair(edit.span.begin, edit.span.end); });
   std::string result;
   std::uint32_t copied = span.begin;
-  for (const Placeholder& placeholder : placeholders) {
-    if (text(placeholder.span) != "?") continue;
-    result += text({copied, placeholder.span.begin});
-    copied = placeholder.span.end;
-    if (!result.empty() && !separates(result.back())) result += ' ';
-    result += '$';
-    result += std::to_string(placeholder.number);
-    if (copied < span.end && !separates(source[copied])) result += ' ';
+  for (const Edit& edit : edits) {
+    result.append(text({copied, edit.span.begin})).append(edit.text);
+    copied = edit.span.end;
   }
-  return result += text({copied, span.end});
+  return result.append(text({copied, span.end}));
+}
+
+std::string Statement::text_with_numbered_placeholders(std::vector<Edit> edits) const {
+  const auto gap = [this](std::uint32_t at) {
+    const bool outside = at < span.begin || at >= span.end;
+    return outside || std::string_view(" \t\n(),").find(source[at]) != std::string_view::npos ? "" : " ";
+  };
+  for (const auto& [place, number, counts_rows] : placeholders) {
+    if (text(place) == "?")
+      edits.push_back({place, fmt::format("{}${}{}", gap(place.begin - 1), number, gap(place.end))});
+  }
+  return text_with(std::move(edits));
 }
 
 std::string Statement::position(Span part) const {

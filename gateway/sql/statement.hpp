@@ -107,6 +107,12 @@ struct Placeholder {
   bool counts_rows = false;  ///< It is the operand of LIMIT, OFFSET or FETCH.
 };
 
+/// Text to be put in place of a part of a statement.
+struct Edit {
+  Span span;
+  std::string text;
+};
+
 /// One parsed statement. It owns the text that its views point into, so it can be moved but not copied.
 struct Statement {
   Statement() = default;
@@ -148,8 +154,11 @@ struct Statement {
   /// The highest placeholder number.
   std::uint32_t parameter_count() const;
 
-  /// `text()` with each `?` placeholder written `$n`, and spaced so that it joins no neighbouring token.
-  std::string text_with_numbered_placeholders() const;
+  /// `text()` with the edits made. They do not overlap.
+  std::string text_with(std::vector<Edit> edits) const;
+
+  /// The same, with each `?` placeholder written `$n`, and spaced so that it joins no neighbouring token.
+  std::string text_with_numbered_placeholders(std::vector<Edit> edits = {}) const;
 
   /// "line 2, column 7", counted in characters from 1.
   std::string position(Span part) const;

@@ -28,12 +28,13 @@ class Database {
   void submit(const std::stop_token& stop, Work work, Done done,
               source::Duration limit = source::Duration::max()) {
     auto with_view = [this, work = std::move(work)](source::Lease& lease) mutable {
-      return work(access::View{settings(), catalog_, lease});
+      return work(access::View{settings(), policy_, catalog_, lease});
     };
     source_.submit(stop, std::move(with_view), std::move(done), limit);
   }
 
  private:
+  access::Policy policy_;
   catalog::Catalog catalog_;
   source::Source source_;  ///< Last, so that its work has ended before the catalog goes.
 };
