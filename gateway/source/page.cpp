@@ -7,7 +7,6 @@
 
 #include "base/text.hpp"
 #include "base/utf8.hpp"
-#include "source/row_text.hpp"
 
 namespace sluice::source {
 namespace {

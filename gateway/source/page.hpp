@@ -6,11 +6,9 @@
 #include <vector>
 
 #include "base/json_text.hpp"
-#include "source/connection.hpp"
+#include "source/row_text.hpp"
 
 namespace sluice::source {
-
-enum class Format { csv, json };
 
 struct PageLimits {
   std::uint64_t offset = 0;

@@ -1,7 +1,10 @@
 #include "source/row_text.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
+#include <map>
+#include <set>
 #include <sluice/driver.hpp>
 
 #include "base/json_text.hpp"
@@ -26,7 +29,32 @@ unsigned needs_of(std::string_view text) {
   return needs;
 }
 
-constexpr std::string_view quote = R"(\")";
+/// Where the text goes: into a file as it is, or into the JSON string of a reply.
+struct AsItIs {
+  static constexpr std::string_view quote = "\"", backslash = "\\", newline = "\n";
+
+  static bool append(std::string& out, std::string_view text) {
+    out += text;
+    return true;
+  }
+
+  static bool append_escaped(std::string& out, std::string_view text) {
+    return append_json_escaped(out, text);
+  }
+};
+
+struct InJsonString {
+  static constexpr std::string_view quote = R"(\")", backslash = R"(\\)", newline = R"(\n)";
+
+  static bool append(std::string& out, std::string_view text) { return append_json_escaped(out, text); }
+
+  static bool append_escaped(std::string& out, std::string_view text) {
+    std::string once;
+    const bool valid = append_json_escaped(once, text);
+    append_json_escaped(out, once);
+    return valid;
+  }
+};
 
 void append_hex(std::string& out, std::string_view bytes) {
   constexpr std::string_view digits = "0123456789abcdef";
@@ -38,6 +66,7 @@ void append_hex(std::string& out, std::string_view bytes) {
   }
 }
 
+template <typename Place>
 bool append_csv_field(std::string& out, std::string_view text, bool alone) {
   const unsigned needs = needs_of(text);
   if (needs == 0 && !text.empty()) {
@@ -45,17 +74,16 @@ bool append_csv_field(std::string& out, std::string_view text, bool alone) {
     return true;
   }
   // Alone on a line, \. would end the data.
-  if (!(needs & needs_quoting) && !text.empty() && !(alone && text == "\\."))
-    return append_json_escaped(out, text);
+  if (!(needs & needs_quoting) && !text.empty() && !(alone && text == "\\.")) return Place::append(out, text);
 
   bool valid = true;
-  out += quote;
+  out += Place::quote;
   for (std::size_t end = 0; (end = text.find('"')) != std::string_view::npos; text.remove_prefix(end + 1)) {
-    valid &= append_json_escaped(out, text.substr(0, end + 1));
-    out += quote;
+    valid &= Place::append(out, text.substr(0, end + 1));
+    out += Place::quote;
   }
-  valid &= append_json_escaped(out, text);
-  out += quote;
+  valid &= Place::append(out, text);
+  out += Place::quote;
   return valid;
 }
 
@@ -84,6 +112,11 @@ bool fits_a_double(std::string_view number) {
     constexpr std::string_view largest = "9007199254740991";
     return magnitude.size() < largest.size() || (magnitude.size() == largest.size() && magnitude <= largest);
   }
+  // A double keeps any 15 digits.
+  if (magnitude.size() <= 16 && point != magnitude.npos &&
+      std::ranges::count_if(magnitude, [](char c) { return c < '0' || c > '9'; }) == 1) {
+    return true;
+  }
 
   double value = 0;
   const auto [end, fault] = std::from_chars(number.data(), number.data() + number.size(), value);
@@ -93,34 +126,60 @@ bool fits_a_double(std::string_view number) {
   return significant_digits({shortest.begin(), last}) == significant_digits(number);
 }
 
-}  // namespace
-
-bool append_csv_row(std::string& out, std::span<const Cell> row) {
+template <typename Place>
+bool append_csv(std::string& out, std::span<const Cell> row) {
   bool valid = true;
   for (const Cell& cell : row) {
     if (&cell != row.data()) out += ',';
     if (cell.kind == SLUICE_BINARY) {
-      append_hex(out.append(R"(\\x)"), sdk::view(cell));
+      append_hex(out.append(Place::backslash) += 'x', sdk::view(cell));
     } else if (cell.kind != SLUICE_NULL) {
-      valid &= append_csv_field(out, sdk::view(cell), row.size() == 1);
+      valid &= append_csv_field<Place>(out, sdk::view(cell), row.size() == 1);
     }
   }
-  out += R"(\n)";
+  out += Place::newline;
   return valid;
 }
 
-bool append_json_string(std::string& out, std::string_view text) {
+template <typename Place>
+bool append_json_text(std::string& out, std::string_view text) {
   bool valid = true;
-  out += quote;
+  out += Place::quote;
   if (needs_of(text) & needs_escaping) {
-    std::string once;
-    valid = append_json_escaped(once, text);
-    append_json_escaped(out, once);
+    valid = Place::append_escaped(out, text);
   } else {
     out += text;
   }
-  out += quote;
+  out += Place::quote;
   return valid;
+}
+
+template <typename Place>
+bool append_json_value(std::string& out, const Cell& cell) {
+  const std::string_view text = sdk::view(cell);
+  if (cell.kind == SLUICE_NULL) {
+    out += "null";
+  } else if (cell.kind == SLUICE_BOOLEAN) {
+    out += text.find_first_of("tT1") == 0 ? "true" : "false";
+  } else if (cell.kind == SLUICE_BINARY) {
+    append_hex(out.append(Place::quote).append(Place::backslash).append(Place::backslash) += 'x', text);
+    out += Place::quote;
+  } else if (cell.kind == SLUICE_NUMBER && fits_a_double(text)) {
+    out += text;
+  } else {
+    return append_json_text<Place>(out, text);
+  }
+  return true;
+}
+
+}  // namespace
+
+bool append_csv_row(std::string& out, std::span<const Cell> row) {
+  return append_csv<InJsonString>(out, row);
+}
+
+bool append_json_string(std::string& out, std::string_view text) {
+  return append_json_text<InJsonString>(out, text);
 }
 
 bool append_json_row(std::string& out, std::span<const Cell> row) {
@@ -128,22 +187,40 @@ bool append_json_row(std::string& out, std::span<const Cell> row) {
   out += '[';
   for (const Cell& cell : row) {
     if (&cell != row.data()) out += ',';
-    const std::string_view text = sdk::view(cell);
-    if (cell.kind == SLUICE_NULL) {
-      out += "null";
-    } else if (cell.kind == SLUICE_BOOLEAN) {
-      out += text.find_first_of("tT1") == 0 ? "true" : "false";
-    } else if (cell.kind == SLUICE_BINARY) {
-      append_hex(out.append(quote).append(R"(\\\\x)"), text);
-      out += quote;
-    } else if (cell.kind == SLUICE_NUMBER && fits_a_double(text)) {
-      out += text;
-    } else {
-      valid &= append_json_string(out, text);
-    }
+    valid &= append_json_value<InJsonString>(out, cell);
   }
   out += ']';
   return valid;
+}
+
+Lines::Lines(Format format, std::span<const std::string> names) : format_(format) {
+  if (format == Format::csv) {
+    std::vector<Cell> header;
+    for (const std::string& name : names) header.push_back(sdk::value(name));
+    append_csv<AsItIs>(header_, header);
+    return;
+  }
+  std::set<std::string> taken(names.begin(), names.end());
+  std::map<std::string_view, std::size_t> uses;
+  for (const std::string& name : names) {
+    std::string key = name;
+    if (std::size_t& number = uses[name]; ++number > 1) {
+      while (!taken.insert(key = name + '_' + std::to_string(number)).second) ++number;
+    }
+    append_json_text<AsItIs>(keys_.emplace_back(keys_.empty() ? "" : ","), key);
+    keys_.back() += ':';
+  }
+}
+
+void Lines::append(std::string& out, std::span<const Cell> row) const {
+  if (format_ == Format::csv) {
+    append_csv<AsItIs>(out, row);
+    return;
+  }
+  out += '{';
+  for (std::size_t column = 0; column < row.size(); ++column)
+    append_json_value<AsItIs>(out += keys_[column], row[column]);
+  out += "}\n";
 }
 
 }  // namespace sluice::source
