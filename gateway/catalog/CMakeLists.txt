@@ -1,1 +1,2 @@
-file(GLOB sources CONFIGURE_DEPENDS*.cpp) sluice_library(catalog SOURCES ${sources} PUBLIC sluice::source)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+sluice_library(catalog SOURCES ${sources} PUBLIC sluice::source sluice::sql)
