@@ -2,22 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "sql/token.hpp"
 
-namespace sluice::catalog {
-struct Shape;
-}
-
 namespace sluice::advice {
-
-/// One for each of a statement's `tables`, null where nothing is known; or none at all, without a catalog.
-using Shapes = std::span<const std::shared_ptr<const catalog::Shape>>;
 
 enum class Severity : std::uint8_t {
   high,    ///< It fails, gives a wrong answer, loses data or can stall the server.
@@ -39,7 +30,10 @@ inline constexpr std::size_t most_findings = 30;
 /// "high no-where", its `place`, and then the reason and the fix, each trimmed: one line without its end.
 std::string line_of(const Finding& finding, std::string_view place);
 
-/// The most severe `most_findings`, a line each, with their positions in `sql`. Empty if there are none.
+/// Sorts them by severity and then by position, and drops all past `most_findings`. Returns how many went.
+std::size_t keep_most_severe(Findings& findings);
+
+/// The most severe, a line each with its position in `sql`, and a last line if any were left out.
 std::string text_of(Findings findings, std::string_view sql);
 
 }  // namespace sluice::advice

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "advice/finding.hpp"
+#include "advice/shapes.hpp"
 #include "sql/statement.hpp"
 
 namespace sluice::advice {
@@ -25,6 +25,6 @@ struct IndexAdvice {
 
 /// In the order of the items, and whatever the tables' sizes. An item that no index could help has none. One
 /// that is filtered and also joined may have two, the filter's first: which pays depends on the join order.
-std::vector<IndexAdvice> index_advice(const sql::Statement& statement, Shapes shapes);
+std::vector<IndexAdvice> index_advice(const sql::Statement& statement, const Shapes& shapes);
 
 }  // namespace sluice::advice
