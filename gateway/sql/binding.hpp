@@ -48,8 +48,7 @@ struct Binding {
     whole_row,  ///< Of `item`.
     star,       ///< `*`, or `item.*`.
     ambiguous,  ///< Several items have it; `item` is the first.
-    /// It may be a column that is not known, a system column such as rowid, or a word such as the unit in
-    /// TIMESTAMPDIFF(DAY, ...).
+    /// It may be a column that is not known, or a system column such as rowid.
     uncertain,
   };
 
@@ -83,5 +82,18 @@ Bindings bind(const Statement& statement, std::span<const TableColumns> tables);
 
 /// Whether the engine takes a name in a statement for this column's.
 bool names_column(const Syntax& syntax, std::string_view name, std::string_view column);
+
+/// The name that a token spells, also where a string stands for one.
+std::string_view name_of(const Statement& statement, Index token);
+
+/// The query's ORDER BY, GROUP BY or DISTINCT ON of which the node is a whole key, so that a number in its
+/// place would mean an output; else `no_index`.
+Index whole_key(const Statement& statement, Index node);
+
+/// Whether a column's node is what SET assigns to.
+bool is_assigned(const Statement& statement, Index node);
+
+/// What a write may call the row that it changes, besides by the table's name.
+inline constexpr std::string_view written_row_names = "excluded new old";
 
 }  // namespace sluice::sql

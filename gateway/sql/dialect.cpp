@@ -50,7 +50,8 @@ constexpr Grammar postgres_grammar = [] {
                           "merge_action")},
   }};
   g.grouping_sets_since = 0;
-  g.field_calls = g.typed_literals = g.empty_select_list = true;
+  g.system_columns = "cmax cmin ctid tableoid xmax xmin";
+  g.whole_rows = g.field_calls = g.typed_literals = g.empty_select_list = true;
   return g;
 }();
 
@@ -82,6 +83,8 @@ constexpr Grammar mysql_family = [] {
       "localtime localtimestamp row timestampadd timestampdiff utc_date utc_time utc_timestamp "
       "values";
   g.table_forms = KeywordSet("json_table");
+  g.merged_columns = MergedColumns::first_by_table;
+  g.system_columns = "_rowid row_end row_start rownum sysdate";
   g.double_bar = Precedence::disjunction;
   g.double_ampersand = Precedence::conjunction;
   g.interval_operands = g.string_aliases = g.multi_table_writes = true;
@@ -129,6 +132,8 @@ constexpr Grammar sqlite_grammar = [] {
   g.constants = always_constant;
   g.infix = KeywordSet("glob isnull like match notnull regexp");
   g.forms[0].words = KeywordSet("cast");
+  g.merged_columns = MergedColumns::in_place;
+  g.system_columns = "_rowid_ oid rowid";
   g.double_bar = Precedence::power;
   g.plain_cte_reach = CteReach::all;
   g.string_aliases = g.string_names = g.in_table = g.is_any_operand = true;
@@ -161,7 +166,9 @@ constexpr Grammar duckdb_grammar = [] {
   g.forms[0].words = KeywordSet("cast coalesce columns extract grouping position trim try_cast");
   g.grouping_sets_since = 0;
   g.recursive_cte_reach = CteReach::earlier_and_itself;
-  g.recursion_needs_union = g.typed_literals = g.interval_operands = g.string_aliases = true;
+  g.merged_columns = MergedColumns::in_place;
+  g.system_columns = "rowid";
+  g.whole_rows = g.recursion_needs_union = g.typed_literals = g.interval_operands = g.string_aliases = true;
   g.method_calls = g.nested_values = g.star_operands = g.shorthands = g.samples = g.pivots = g.file_tables =
       true;
   return g;
@@ -187,7 +194,8 @@ constexpr Grammar standard_grammar = [] {
       "position row trim try_cast");
   g.recursive_cte_reach = CteReach::earlier_and_itself;
   g.grouping_sets_since = 0;
-  g.interval_operands = g.pivots = g.vendor_clauses = true;
+  g.system_columns = "_rowid_ rowid";
+  g.whole_rows = g.interval_operands = g.pivots = g.vendor_clauses = true;
   return g;
 }();
 

@@ -74,6 +74,13 @@ enum class NestedWith : std::uint8_t {
   hides_from_bodies,  ///< In its CTEs' bodies, unless it opens the body of an outer CTE.
 };
 
+/// Where `*` puts the columns that USING or NATURAL merges.
+enum class MergedColumns : std::uint8_t {
+  first,           ///< In the order of the list.
+  first_by_table,  ///< In the order of the left table, or in a RIGHT JOIN the right one, which then leads.
+  in_place,
+};
+
 struct FormsSince {
   std::uint32_t version = 0;
   KeywordSet words;
@@ -107,6 +114,10 @@ struct Grammar {
   bool cte_names_ignore_case = false;
   bool recursion_needs_union = false;  ///< A CTE can name itself only after the last UNION of its body.
   bool ctes_are_macros = false;        ///< A CTE's body is resolved where the CTE is used.
+
+  MergedColumns merged_columns = MergedColumns::first;
+  std::string_view system_columns;  ///< Those that a table has without the catalog's listing them.
+  bool whole_rows = false;          ///< A table's name is a value.
 
   bool field_calls = false;        ///< `x.f` may mean `f(x)`.
   bool typed_literals = false;     ///< Any type's name may stand before a string.
