@@ -4,6 +4,7 @@
 
 #include "sql/refusals.hpp"
 #include "sql/statistics.hpp"
+#include "sql/write_guard.hpp"
 
 namespace sluice::sql {
 namespace {
@@ -13,19 +14,22 @@ bool writes(NodeKind kind) {
          kind == NodeKind::merge || kind == NodeKind::other_write;
 }
 
+}  // namespace
+
 /// `alias.f` may pass the alias's row to `f`. No harmful function takes a table's row, but a function in FROM
 /// may yield a plain value.
-void check_calls(const Statement& statement) {
+void check_calls(const Statement& statement, bool in_write) {
   const bool has_plain_values =
       std::any_of(statement.items.begin(), statement.items.end(),
                   [](const FromItem& item) { return item.kind == FromItem::Kind::function; });
   for (const Call& call : statement.calls) {
+    if (in_write && draws_from_sequence(call)) continue;
     if (call.spelling != Spelling::field || call.item == no_index || has_plain_values)
       refuse_if_harmful(statement, call);
   }
+  if (const TableRef* table = find_open_statistics(statement))
+    refuse(statement, table->span, Refusal::statistics);
 }
-
-}  // namespace
 
 void guard_read(const Statement& statement) {
   check_tree(statement);
@@ -54,9 +58,7 @@ void check_tree(const Statement& statement) {
         break;
     }
   }
-  check_calls(statement);
-  if (const TableRef* table = find_open_statistics(statement))
-    refuse(statement, table->span, Refusal::statistics);
+  check_calls(statement, false);
 }
 
 }  // namespace sluice::sql

@@ -12,4 +12,8 @@ void guard_read(const Statement& statement);
 void check_tree(const Statement& statement);
 void scan_tokens(const Statement& statement);
 
+/// What `parse_write` shares with them: the tree's check of calls, and a scan of its own.
+void check_calls(const Statement& statement, bool in_write);
+void scan_write_tokens(const Statement& statement);
+
 }  // namespace sluice::sql

@@ -55,11 +55,27 @@ Statement parse(std::string_view sql, const Syntax& syntax, bool question_marks_
   return statement;
 }
 
-void Parser::run() {
+void Parser::skip_to_statement() {
   while (at(TokenKind::semicolon)) out_.span.begin = tokens_[advance()].span.end;
   if (at(TokenKind::end)) {
     throw Error(ErrorCode::invalid_argument, "The SQL holds no statement. Send one, such as SELECT 1.");
   }
+}
+
+void Parser::run_write() {
+  skip_to_statement();
+  if (opaque_kind() == StatementKind::other_write) {
+    schema_change();
+    out_.kind = StatementKind::other_write;
+  } else {
+    out_.kind = statement();
+  }
+  if (!at_statement_end()) expected("the end of the statement or its next clause");
+  finish_first_statement();
+}
+
+void Parser::run() {
+  skip_to_statement();
   const Index first = next_;
   try {
     out_.kind = statement();

@@ -11,6 +11,11 @@
 
 namespace sluice::sql {
 
+/// What a change of schema is about.
+enum class SchemaObject : std::uint8_t { table, view, index, sequence, type, schema };
+
+struct DefinitionClause;
+
 /// Recursive descent over a statement's tokens. Each rule consumes its tokens and leaves one node last in the
 /// tree. It never backs up, and looks ahead only by a few tokens or to a parenthesis's partner.
 class Parser {
@@ -19,6 +24,10 @@ class Parser {
 
   /// Parses the first statement, and marks a further one.
   void run();
+
+  /// The same for a statement that is to write: it also parses a change of schema, and never settles for
+  /// classifying one.
+  void run_write();
 
   /// For text that the lexer could not finish: classifies it if its first word says that it writes.
   bool classify_unreadable();
@@ -70,6 +79,7 @@ class Parser {
   void add_placeholder();
 
   // parse_statement.cpp
+  void skip_to_statement();
   StatementKind statement();
   StatementKind query_or_write();
   std::optional<StatementKind> opaque_kind() const;
@@ -168,6 +178,35 @@ class Parser {
   void write_tail();
   void skip_write_options();
   void insert_columns();
+
+  // parse_schema.cpp
+  void schema_change();
+  SchemaObject schema_object();
+  void create();
+  void drop();
+  void comment();
+  void column_of_table();
+  void rename_tables();
+  void object_name(SchemaObject object);
+  void schema_table(Mark start, const QualifiedName& table_name, bool written);
+  void schema_table(bool written);
+  std::size_t words_ahead(std::string_view words) const;
+  bool accept_words(std::string_view words);
+  [[noreturn]] void refuse_form() const;
+
+  // parse_definition.cpp
+  void definition(SchemaObject object);
+  std::pair<const DefinitionClause*, Index> definition_clause() const;
+  void clause_operand(const DefinitionClause& clause, SchemaObject object);
+  void elements();
+  void element();
+  void column_and_type();
+  void key_parts();
+  void option_value();
+  void option_list();
+  void after_as(SchemaObject object);
+  void after_rename(SchemaObject object);
+  void defining_query();
 
   // parse_expression.cpp
   void expression(Precedence loosest = Precedence::assignment);

@@ -36,6 +36,14 @@ constexpr Advice advice_on(Refusal refusal) {
     case Refusal::statistics:
       return {"pg_stats could show samples of password hashes",
               "Add WHERE tablename = 'your_table', or leave out its columns of sample values."};
+    case Refusal::several_writes:
+      return {"A second statement starts",
+              "Send each as an item of `statements`, and they run as one transaction."};
+    case Refusal::into_elsewhere:
+      return {"INTO would write to a file, a variable or a new table",
+              "Use INSERT ... SELECT, or CREATE TABLE ... AS."};
+    case Refusal::versioned_comment:
+      return {"A comment that the server runs as code starts", "Write what it holds as plain SQL."};
     case Refusal::skipped_comment:
       break;
   }
@@ -65,10 +73,36 @@ constexpr std::array command_advice{
         "runs only on SQLite, and only where it reports, as in PRAGMA table_info(t) or PRAGMA user_version."},
 };
 
+constexpr std::array advice_for_writers{
+    CommandAdvice{
+        KeywordSet("abort begin commit end release rollback savepoint start xa"),
+        "controls a transaction. Each call is one transaction: put its statements in `statements`."},
+    CommandAdvice{KeywordSet("discard reset set use"),
+                  "changes the session, which callers share. Name tables as schema.table, and put values in "
+                  "the statement."},
+    CommandAdvice{KeywordSet("call deallocate declare do exec execute fetch prepare"),
+                  "runs code that cannot be checked. Send the statements themselves."},
+    CommandAdvice{KeywordSet("copy import load"),
+                  "can reach the server's files and programs. Send an INSERT."},
+    CommandAdvice{KeywordSet("grant reassign revoke security"),
+                  "changes who may do what. Give it to a person to run."},
+    CommandAdvice{KeywordSet("desc describe explain select show table values with"),
+                  "starts a statement that changes nothing. Send it to run_query."},
+};
+
 std::string shouted(const Token& word) {
   std::string text(utf8::prefix(word.value, 40));
   for (char& c : text) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
   return text;
+}
+
+[[noreturn]] void refuse_word(const Statement& statement, const Token& word,
+                              std::span<const CommandAdvice> particular, std::string_view text) {
+  for (const CommandAdvice& advice : particular) {
+    if (advice.words.has(word.keyword)) text = advice.text;
+  }
+  throw Error(ErrorCode::sql_blocked,
+              fmt::format("{} at {} {}", shouted(word), statement.position(word.span), text));
 }
 
 }  // namespace
@@ -88,12 +122,13 @@ void refuse_write(const Statement& statement, const Token& word) {
 }
 
 void refuse_command(const Statement& statement, const Token& word) {
-  std::string_view text = "is not a read. Send a SELECT, WITH, VALUES, TABLE, SHOW, DESCRIBE or EXPLAIN.";
-  for (const CommandAdvice& advice : command_advice) {
-    if (advice.words.has(word.keyword)) text = advice.text;
-  }
-  throw Error(ErrorCode::sql_blocked,
-              fmt::format("{} at {} {}", shouted(word), statement.position(word.span), text));
+  refuse_word(statement, word, command_advice,
+              "is not a read. Send a SELECT, WITH, VALUES, TABLE, SHOW, DESCRIBE or EXPLAIN.");
+}
+
+void refuse_as_write(const Statement& statement, const Token& word) {
+  refuse_word(statement, word, advice_for_writers,
+              "is not a plain change of rows or of the schema. Give it to a person to run.");
 }
 
 void refuse_if_harmful(const Statement& statement, const Call& call) {

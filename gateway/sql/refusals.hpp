@@ -15,12 +15,18 @@ enum class Refusal : std::uint8_t {
   next_value,
   hint,
   statistics,
+  several_writes,
+  into_elsewhere,
+  versioned_comment,
   skipped_comment,
 };
 
 [[noreturn]] void refuse(const Statement& statement, Span place, Refusal refusal);
 [[noreturn]] void refuse_write(const Statement& statement, const Token& word);
 [[noreturn]] void refuse_command(const Statement& statement, const Token& word);
+
+/// For a statement that is sent as a write and is none of those that may run.
+[[noreturn]] void refuse_as_write(const Statement& statement, const Token& word);
 
 /// Throws if the call is a harmful one.
 void refuse_if_harmful(const Statement& statement, const Call& call);

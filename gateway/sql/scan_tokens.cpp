@@ -9,6 +9,7 @@
 #include "sql/refusals.hpp"
 #include "sql/reports.hpp"
 #include "sql/statement_words.hpp"
+#include "sql/write_guard.hpp"
 
 namespace sluice::sql {
 namespace {
@@ -36,6 +37,26 @@ class TokenScan {
     side_effects(start, end);
     while (is(end, TokenKind::semicolon)) ++end;
     if (!is(end, TokenKind::end)) refuse(statement_, at(end).span, Refusal::several_statements);
+  }
+
+  /// A write may lock rows and draw from sequences, and has an INTO of its own.
+  void write() const {
+    static constexpr KeywordSet before_into(
+        "abort delayed high_priority ignore insert low_priority merge replace rollback");
+    static constexpr KeywordSet before_table("exists into on table view");
+    for (std::size_t i = 0; i < tokens_.size(); ++i) {
+      if (is(i, TokenKind::semicolon) && at(i).span.begin >= statement_.span.end &&
+          !is(i + 1, TokenKind::semicolon) && !is(i + 1, TokenKind::end)) {
+        refuse(statement_, at(i + 1).span, Refusal::several_writes);
+      }
+      if (keyword(i) == "into"_kw && !before_into.has(keyword(i - 1)) && keyword(i - 2) != "or"_kw)
+        refuse(statement_, at(i).span, Refusal::into_elsewhere);
+      const bool names_table =
+          before_table.has(keyword(i - 1)) || equal_ignoring_case(at(i - 1).value, "references");
+      if (at(i).is_name() && !names_table &&
+          !draws_from_sequence({.schema = {}, .name = at(i).value, .span = {}}))
+        function(i);
+    }
   }
 
   /// For a part of a statement, where a word's place says nothing.
@@ -177,17 +198,40 @@ class TokenScan {
   std::span<const Token> tokens_;
 };
 
-}  // namespace
-
-void scan_tokens(const Statement& statement) {
-  TokenScan(statement, statement.tokens).first_statement();
-  TokenScan(statement, statement.dormant).fragment();
+void scan_hints(const Statement& statement) {
   for (const Span hint : statement.hints) {
     const std::string text = to_lower(statement.text(hint));
     for (const std::string_view name : {"set_var", "max_execution_time", "resource_group"}) {
       if (text.find(name) != std::string::npos) refuse(statement, hint, Refusal::hint);
     }
   }
+}
+
+/// Whoever approves a write would take one for a comment.
+void refuse_versioned_comments(const Statement& statement) {
+  if (statement.syntax.dialect->grammar.lexicon.versioned_comments == VersionedComments::none) return;
+  std::uint32_t after_token = 0;
+  for (const Token& token : statement.tokens) {
+    const Span gap{after_token, token.span.begin};
+    const std::string_view text = statement.text(gap);
+    if (text.find("/*!") != text.npos || text.find("/*M!") != text.npos)
+      refuse(statement, gap, Refusal::versioned_comment);
+    after_token = token.span.end;
+  }
+}
+
+}  // namespace
+
+void scan_tokens(const Statement& statement) {
+  TokenScan(statement, statement.tokens).first_statement();
+  TokenScan(statement, statement.dormant).fragment();
+  scan_hints(statement);
+}
+
+void scan_write_tokens(const Statement& statement) {
+  refuse_versioned_comments(statement);
+  TokenScan(statement, statement.tokens).write();
+  scan_hints(statement);
 }
 
 }  // namespace sluice::sql

@@ -7,7 +7,7 @@
 namespace sluice::sql {
 
 /// Like `parse`, but returns only one plain change of rows or of the schema, and that is always `analysed`.
-/// Throws Error: `invalid_argument` for a statement that only reads, else `sql_blocked`. What needs the
+/// Throws Error as `parse` does, and `sql_blocked` for any other statement, also a read. What needs the
 /// catalog (unlisted functions, credentials, exposed and writable tables) is the caller's.
 ///
 /// A change of rows is an INSERT, UPDATE, DELETE or MERGE, or a query with one of them in its WITH clause.
@@ -24,5 +24,8 @@ bool is_write(const Statement& statement);
 
 /// Whether it is nextval(), which `judge_call` finds harmful, and which is ordinary in a write.
 bool draws_from_sequence(const Call& call);
+
+/// Whether the engine keeps that schema or table for itself, or for one session. Either part may be empty.
+bool is_system_name(const Dialect& dialect, std::string_view schema, std::string_view table);
 
 }  // namespace sluice::sql
