@@ -275,7 +275,7 @@ void Parser::option_value() {
 }
 
 void Parser::option_list() {
-  expect(TokenKind::open, "\"(\"");
+  if (!accept(TokenKind::open)) refuse_form();
   while (peek().is_name() || at(TokenKind::string) || at(TokenKind::number) || at(TokenKind::comma) ||
          at(TokenKind::dot) || peek().is_symbol("=") || peek().is_symbol("-")) {
     if (at(query_words) && !at("with"_kw)) refuse_form();

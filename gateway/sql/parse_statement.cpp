@@ -74,7 +74,7 @@ void Parser::run_write() {
   finish_first_statement();
 }
 
-void Parser::run() {
+void Parser::run(bool strict) {
   skip_to_statement();
   const Index first = next_;
   try {
@@ -82,7 +82,7 @@ void Parser::run() {
     if (!at_statement_end()) expected("the end of the statement or its next clause");
   } catch (const Error&) {
     // However it goes on, a write is a write.
-    if (!first_write_) throw;
+    if (!first_write_ || strict) throw;
     next_ = first;
     give_up(*first_write_);
   }

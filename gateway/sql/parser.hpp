@@ -23,7 +23,8 @@ class Parser {
   explicit Parser(Statement& statement);
 
   /// Parses the first statement, and marks a further one.
-  void run();
+  /// If `strict`, a write that cannot be read is an error, as a query is.
+  void run(bool strict = false);
 
   /// The same for a statement that is to write: it also parses a change of schema, and never settles for
   /// classifying one.
