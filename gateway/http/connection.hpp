@@ -1,15 +1,16 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
+#include "http/outbox.hpp"
 #include "http/request_parser.hpp"
 #include "http/routes.hpp"
 #include "mcp/endpoint.hpp"
@@ -19,14 +20,6 @@ namespace sluice::http {
 using Clock = std::chrono::steady_clock;
 using Executor = boost::asio::io_context::executor_type;
 using Socket = boost::asio::basic_stream_socket<boost::asio::ip::tcp, Executor>;
-
-/// What all of a server's connections share.
-struct Site {
-  const Options options;
-  const std::function<Readiness()> readiness;
-  mcp::Endpoint endpoint;
-  std::atomic<std::size_t> connections = 0;
-};
 
 /// One client's socket, which serves its requests in turn. It belongs to the thread of the socket's executor.
 ///
@@ -46,9 +39,12 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
  private:
   class Exchange;
+  class Bell;
 
   enum class Phase {
     reading,    ///< Waiting for a request, or for the rest of one.
+    awaiting,   ///< The request waits in the parser, for the keys that check its token.
+    relaying,   ///< A route has the request.
     calling,    ///< The endpoint has the request.
     streaming,  ///< The same, and the response has begun as a stream of events.
     leaving,    ///< The last response is on its way out.
@@ -58,10 +54,18 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void read();
   void on_read(const boost::system::error_code& error, std::size_t size);
+  void receive(std::string_view bytes);
   void advance();
   /// False if more input is needed.
   bool parse();
-  void serve(const Request& request);
+  void serve(bool may_wait);
+  void note_host(const std::string& host);
+  /// A function that any thread may call to have this connection go on. It replaces the last one.
+  std::function<void()> new_bell();
+  void silence_bell();
+  void hand_over(RouteCall routed);
+  void relay();
+  void reset_on_close(bool reset);
   void call(const Request& request, McpRequest routed);
   void send_event(mcp::Rope message);
   void finish_call(mcp::Ending ending, mcp::Rope response);
@@ -69,6 +73,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void refuse(Response response);
   void end_response();
   void flush();
+  bool all_sent() const { return output_.empty() && wire_.empty(); }
   void enter(Phase phase);
   bool in_call() const { return phase_ == Phase::calling || phase_ == Phase::streaming; }
 
@@ -84,12 +89,22 @@ class Connection : public std::enable_shared_from_this<Connection> {
   bool write_pending_ = false;
   bool input_ended_ = false;
 
+  Ends ends_;
+  std::string host_;  ///< The header that `ends_` was made from.
+
   Framing framing_;
+  std::string response_headers_;
+  std::string authorization_;  ///< Of the call, to be checked again for as long as it streams.
   McpRequest call_;
   mcp::Receipt receipt_;
+  std::shared_ptr<Bell> bell_;
+  std::shared_ptr<Outbox> outbox_;
+  bool downloading_ = false;  ///< A route's streamed response has begun, and is not all out.
 
   std::string input_;  ///< Received and not yet parsed.
   mcp::Rope output_;
+  std::optional<Tls> tls_;
+  mcp::Rope wire_;  ///< With TLS, what is encrypted and not yet sent.
   std::array<char, 4096> buffer_{};
 };
 

@@ -36,6 +36,14 @@ std::string& begin_head(mcp::Rope& out, Status status, std::string_view headers,
   return head;
 }
 
+void end_with_body(mcp::Rope& out, std::string& head, Status status, mcp::Rope body, const Framing& framing) {
+  if (status != Status::no_content) {
+    head.append("Content-Length: ").append(fmt::format_int(body.size()).c_str()).append("\r\n");
+  }
+  head += "\r\n";
+  if (!framing.head_only) out.splice(std::move(body));
+}
+
 void write_chunk(mcp::Rope& out, std::string_view before, mcp::Rope middle, std::string_view after) {
   out.append(fmt::format("{:x}\r\n{}", before.size() + middle.size() + after.size(), before));
   out.splice(std::move(middle));
@@ -54,19 +62,32 @@ Response Response::refusal(Status status, const std::string& reason, std::string
 void write_response(mcp::Rope& out, Response response, const Framing& framing) {
   std::string& head = begin_head(out, response.status, response.headers, framing);
   if (!response.json.empty()) head += "Content-Type: application/json\r\n";
-  if (response.status != Status::no_content) {
-    head.append("Content-Length: ").append(fmt::format_int(response.json.size()).c_str()).append("\r\n");
-  }
-  head += "\r\n";
-  if (!framing.head_only) out.splice(std::move(response.json));
+  end_with_body(out, head, response.status, std::move(response.json), framing);
+}
+
+void write_response(mcp::Rope& out, Status status, std::string_view headers, mcp::Rope body,
+                    const Framing& framing) {
+  end_with_body(out, begin_head(out, status, headers, framing), status, std::move(body), framing);
+}
+
+void begin_stream(mcp::Rope& out, std::string_view headers, const Framing& framing) {
+  std::string& head = begin_head(out, Status::ok, headers, framing);
+  if (framing.http_1_1) head += "Transfer-Encoding: chunked\r\n";
+  head += "X-Accel-Buffering: no\r\n\r\n";
+}
+
+void write_stream(mcp::Rope& out, mcp::Rope bytes, const Framing& framing) {
+  if (!framing.http_1_1) return out.splice(std::move(bytes));
+  if (!bytes.empty()) write_chunk(out, {}, std::move(bytes), {});
+}
+
+void end_stream(mcp::Rope& out, const Framing& framing) {
+  if (framing.http_1_1) out.append("0\r\n\r\n");
 }
 
 void begin_events(mcp::Rope& out, std::string_view headers, const Framing& framing) {
-  begin_head(out, Status::ok, headers, framing) +=
-      "Content-Type: text/event-stream\r\n"
-      "Cache-Control: no-store\r\n"
-      "X-Accel-Buffering: no\r\n"
-      "Transfer-Encoding: chunked\r\n\r\n";
+  begin_stream(out, fmt::format("{}Content-Type: text/event-stream\r\nCache-Control: no-store\r\n", headers),
+               framing);
 }
 
 void write_event(mcp::Rope& out, mcp::Rope json) {
@@ -75,10 +96,6 @@ void write_event(mcp::Rope& out, mcp::Rope json) {
 
 void write_event_comment(mcp::Rope& out) {
   write_chunk(out, ":", {}, "\n\n");
-}
-
-void end_events(mcp::Rope& out) {
-  out.append("0\r\n\r\n");
 }
 
 }  // namespace sluice::http

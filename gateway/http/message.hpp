@@ -13,10 +13,12 @@ namespace sluice::http {
 struct Request {
   std::string method;
   std::string path;  ///< Without the query.
+  std::string query;
   bool http_1_1 = true;
   bool keep_alive = false;
 
   std::string host;
+  std::string authorization;
   std::string origin;
   std::string accept;
   std::string content_type;
@@ -29,7 +31,10 @@ struct Request {
   std::string mcp_method;
   std::string mcp_name;
 
+  Fields fields;  ///< All of the headers, unless it is for the MCP endpoint.
   std::string body;
+
+  bool is_for_mcp() const { return path == "/mcp" || path == "/mcp/"; }
 };
 
 struct Response {
@@ -52,10 +57,18 @@ inline constexpr std::string_view continue_response = "HTTP/1.1 100 Continue\r\n
 
 void write_response(mcp::Rope& out, Response response, const Framing& framing);
 
-// A response of server-sent events, in chunks, so that the connection outlives it.
+/// `headers` names the body's type.
+void write_response(mcp::Rope& out, Status status, std::string_view headers, mcp::Rope body,
+                    const Framing& framing);
+
+// A 200 response of unknown length. HTTP/1.0 has no chunks, so there it ends with the connection.
+void begin_stream(mcp::Rope& out, std::string_view headers, const Framing& framing);
+void write_stream(mcp::Rope& out, mcp::Rope bytes, const Framing& framing);
+void end_stream(mcp::Rope& out, const Framing& framing);
+
+// A stream of server-sent events, for HTTP/1.1.
 void begin_events(mcp::Rope& out, std::string_view headers, const Framing& framing);
 void write_event(mcp::Rope& out, mcp::Rope json);
 void write_event_comment(mcp::Rope& out);
-void end_events(mcp::Rope& out);
 
 }  // namespace sluice::http

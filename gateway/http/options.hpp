@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/address.hpp"
 #include "http/route.hpp"
 
 namespace sluice::identity {
@@ -40,13 +41,13 @@ struct Options {
   /// Without one, every caller is anonymous.
   std::shared_ptr<identity::Authenticator> authenticator{};
   /// Told of each request that is turned away for its credential, or for the lack of one. `reason` holds
-  /// nothing that the client wrote; `peer` is its address. It is called on an I/O thread and must not block.
+  /// nothing that the client wrote; `peer` is its address. Beyond 100 a minute it is told only their number.
+  /// It is called on an I/O thread and must not block.
   std::function<void(std::string_view reason, std::string_view peer)> on_refused{};
   /// The first that fits a request answers it.
   std::vector<Route> routes{};
 };
 
-/// Whether `host` is "localhost" or a loopback address, with or without brackets.
-bool is_loopback(std::string_view host);
+using sluice::is_loopback;
 
 }  // namespace sluice::http

@@ -14,6 +14,4 @@ bool origin_allowed(const Options& options, std::string_view origin_header);
 /// Whether a Host header holds an IP address, which no rebinding can produce.
 bool names_an_address(std::string_view host_header);
 
-std::string_view without_brackets(std::string_view host);
-
 }  // namespace sluice::http

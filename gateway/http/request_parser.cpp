@@ -16,8 +16,9 @@ namespace {
 
 namespace beast = boost::beast;
 
-constexpr std::array<std::pair<std::string_view, std::string Request::*>, 12> kept_headers = {{
+constexpr std::array<std::pair<std::string_view, std::string Request::*>, 13> kept_headers = {{
     {"Host", &Request::host},
+    {"Authorization", &Request::authorization},
     {"Origin", &Request::origin},
     {"Accept", &Request::accept},
     {"Content-Type", &Request::content_type},
@@ -51,11 +52,13 @@ class RequestFiller final : public beast::http::basic_parser<true> {
   void on_request_impl(beast::http::verb, Text method, Text target, int version, Error&) override {
     request_.method.assign(method.data(), method.size());
     request_.path.assign(target.data(), std::min(target.size(), target.find('?')));
+    request_.query.assign(target.substr(std::min(target.size(), request_.path.size() + 1)));
     request_.http_1_1 = version >= 11;
   }
 
   void on_field_impl(beast::http::field, Text name, Text value, Error&) override {
     if (is_header_done()) return;  // A trailer cannot stand in for a header.
+    if (!request_.is_for_mcp()) request_.fields.emplace_back(name, value);
     for (const auto& [known, field] : kept_headers) {
       if (known.size() != name.size() || !beast::iequals(known, name)) continue;
       std::string& kept = request_.*field;
@@ -92,6 +95,7 @@ class RequestParser::State {
 
   void next() {
     for (const auto& header : kept_headers) (request.*header.second).clear();
+    request.fields.clear();
     request.body.clear();
     if (request.body.capacity() > kept_body_capacity) request.body.shrink_to_fit();
     filler_.emplace(request, max_body_);

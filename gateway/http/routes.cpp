@@ -11,8 +11,6 @@
 namespace sluice::http {
 namespace {
 
-using Routed = std::variant<Response, McpRequest>;
-
 std::string_view without_parameters(std::string_view media_type) {
   return trim(media_type.substr(0, media_type.find(';')));
 }
@@ -50,9 +48,7 @@ Response preflight(const Request& request) {
                                           request.preflight_headers)};
 }
 
-Routed route_mcp(const Request& request) {
-  if (request.method == "OPTIONS") return preflight(request);
-
+Routed route_mcp(const Request& request, std::shared_ptr<const Caller> caller, const Ends& ends) {
   McpRequest routed;
   routed.accepts_json = accepts(request.accept, "application/json");
   routed.accepts_events = request.http_1_1 && accepts(request.accept, "text/event-stream");
@@ -68,6 +64,8 @@ Routed route_mcp(const Request& request) {
     if (!session) return Response::refusal(Status::not_found, "Unknown Mcp-Session-Id; initialize again");
     routed.session = std::move(*session);
   }
+  routed.session.caller = std::move(caller);
+  routed.session.origin = ends.origin;
   if (routed.watches) return routed;
 
   if (!equal_ignoring_case(without_parameters(request.content_type), "application/json")) {
@@ -83,9 +81,46 @@ Routed route_mcp(const Request& request) {
   return routed;
 }
 
+/// Has `serve` route the request for its caller, if its credential is accepted.
+template <typename Serve>
+Routed admit(const Request& request, Gate& gate, const Ends& ends, bool may_wait, Serve serve) {
+  identity::Verdict verdict = gate.check(request.authorization, may_wait);
+  if (verdict.caller) return serve(std::move(verdict.caller));
+  if (verdict.kind == identity::Verdict::Kind::pending) return AwaitsKeys();
+  return gate.refuse(verdict, *ends.origin, ends.peer);
+}
+
+Routed route_other(const Request& request, Site& site, const Ends& ends, bool may_wait) {
+  std::vector<std::string> methods;
+  if (auto metadata = site.gate.metadata(request.path, *ends.origin)) {
+    if (request.method == "GET" || request.method == "HEAD")
+      return json_response(Status::ok, std::move(*metadata));
+    methods = {"GET", "HEAD"};
+  }
+  for (const Route& route : site.options.routes) {
+    if (route.path.ends_with('/') ? !request.path.starts_with(route.path) : request.path != route.path)
+      continue;
+    methods.push_back(route.method);
+    if (route.method != request.method) continue;
+    const auto serve = [&](std::shared_ptr<const Caller> caller) -> Routed {
+      return RouteCall{&route,
+                       {request.path.substr(route.path.size()), request.query, request.fields, request.body,
+                        std::move(caller)}};
+    };
+    return route.needs_caller ? admit(request, site.gate, ends, may_wait, serve)
+                              : serve(mcp::anonymous_caller());
+  }
+  if (methods.empty())
+    return Response::refusal(Status::not_found, "Nothing is served here; the MCP endpoint is /mcp");
+  if (request.method == "OPTIONS") return preflight(request);
+  return Response::refusal(Status::method_not_allowed, "This path takes " + join(methods),
+                           fmt::format("Allow: {}\r\n", join(methods)));
+}
+
 }  // namespace
 
-Routed route(const Request& request, const Options& options, const std::function<Readiness()>& readiness) {
+Routed route(const Request& request, Site& site, const Ends& ends, bool may_wait) {
+  const Options& options = site.options;
   const bool is_probe = request.path == "/healthz" || request.path == "/readyz";
   // An orchestrator probes by the address of the moment, which no setting can list.
   if (!host_allowed(options, request.host) && !(is_probe && names_an_address(request.host))) {
@@ -96,20 +131,22 @@ Routed route(const Request& request, const Options& options, const std::function
     return Response::refusal(Status::forbidden,
                              fmt::format("Origin '{}' is not in allowed_origins", request.origin));
   }
-  if (is_probe) return probe(request, readiness);
-  if (request.path != "/mcp" && request.path != "/mcp/") {
-    return Response::refusal(Status::not_found, "Nothing is served here; the MCP endpoint is /mcp");
-  }
+  if (is_probe) return probe(request, site.readiness);
+  if (!request.is_for_mcp()) return route_other(request, site, ends, may_wait);
+  // A browser sends no credential with this.
+  if (request.method == "OPTIONS") return preflight(request);
+  return admit(request, site.gate, ends, may_wait, [&](std::shared_ptr<const Caller> caller) {
+    return route_mcp(request, std::move(caller), ends);
+  });
+}
 
-  Routed routed = route_mcp(request);
-  if (!request.origin.empty()) {
-    auto* response = std::get_if<Response>(&routed);
-    (response ? response->headers : std::get<McpRequest>(routed).response_headers) += fmt::format(
-        "Access-Control-Allow-Origin: {}\r\nAccess-Control-Expose-Headers: Mcp-Session-Id\r\nVary: "
-        "Origin\r\n",
-        request.origin);
-  }
-  return routed;
+std::string cors_headers(const Request& request, const Options& options) {
+  if (request.origin.empty() || !origin_allowed(options, request.origin)) return {};
+  return fmt::format(
+      "Access-Control-Allow-Origin: {}\r\n"
+      "Access-Control-Expose-Headers: Mcp-Session-Id, WWW-Authenticate, Retry-After, Content-Disposition\r\n"
+      "Vary: Origin\r\n",
+      request.origin);
 }
 
 }  // namespace sluice::http

@@ -12,9 +12,9 @@
 #include <utility>
 #include <vector>
 
+#include "base/address.hpp"
 #include "base/log.hpp"
 #include "http/connection.hpp"
-#include "http/origins.hpp"
 
 namespace sluice::http {
 namespace {
@@ -25,11 +25,6 @@ using Timer = boost::asio::basic_waitable_timer<Clock, boost::asio::wait_traits<
 
 constexpr int accepts_in_a_row = 64;
 constexpr std::chrono::milliseconds accept_pause{50};
-
-std::string authority(std::string_view host, std::uint16_t port) {
-  return host.find(':') == std::string_view::npos ? fmt::format("{}:{}", host, port)
-                                                  : fmt::format("[{}]:{}", host, port);
-}
 
 /// Of a name's addresses an IPv4 one is preferred, since every client can reach that.
 Acceptor listen_on(const Executor& executor, const Options& options) {
@@ -103,7 +98,9 @@ class Server::State {
   State& operator=(const State&) = delete;
 
   /// No reply may be posted to a loop that is gone, even if run() threw.
-  ~State() { site_.endpoint.cancel_all(); }
+  ~State() { close_all(); }
+
+  std::string_view scheme() const { return site_.scheme(); }
 
   const tcp::endpoint& address() const { return address_; }
 
@@ -117,8 +114,8 @@ class Server::State {
       loops_.front().run();
     }
     acceptor_.close();
-    site_.endpoint.cancel_all();
-    for (Loop& loop : loops_) loop.close_connections();
+    close_all();
+    site_.gate.tick(Clock::time_point::max());
   }
 
   void stop() {
@@ -126,6 +123,11 @@ class Server::State {
   }
 
  private:
+  void close_all() {
+    site_.endpoint.cancel_all();
+    for (Loop& loop : loops_) loop.close_connections();
+  }
+
   static std::deque<Loop> make_loops(Site& site) {
     std::deque<Loop> loops;
     for (unsigned i = 0; i < std::max(site.options.threads, 1U); ++i) loops.emplace_back(site);
@@ -160,6 +162,7 @@ class Server::State {
 
   void tick_endpoint() {
     site_.endpoint.tick();
+    site_.gate.tick(Clock::now());
     endpoint_timer_.expires_after(mcp::Endpoint::tick_period);
     endpoint_timer_.async_wait([this](const boost::system::error_code&) { tick_endpoint(); });
   }
@@ -188,7 +191,7 @@ std::string Server::url() const {
   const std::string host = !address.is_unspecified() ? address.to_string()
                            : address.is_v4()         ? "127.0.0.1"
                                                      : "::1";
-  return fmt::format("http://{}/mcp", authority(host, port()));
+  return fmt::format("{}://{}/mcp", state_->scheme(), authority(host, port()));
 }
 
 void Server::run() {

@@ -15,7 +15,7 @@ struct Readiness {
   std::string json;  ///< The body of the reply.
 };
 
-/// Serves MCP on /mcp, and the probes /healthz and /readyz.
+/// Serves MCP on /mcp, the probes /healthz and /readyz, the metadata for OAuth and the options' routes.
 class Server {
  public:
   /// Starts to listen, or throws std::runtime_error saying why it cannot. `readiness` is called on an I/O

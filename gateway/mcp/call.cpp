@@ -91,6 +91,11 @@ bool Call::working() const {
   return channel_ && !subscribed_ && unanswered_.empty();
 }
 
+bool Call::subscribed() const {
+  const std::lock_guard lock(mutex_);
+  return subscribed_;
+}
+
 void Call::begin_session(const Session& session) {
   const std::lock_guard lock(mutex_);
   if (channel_) channel_->begin_session(session);

@@ -61,6 +61,7 @@ class Call {
 
   /// Whether it waits on the service, rather than on the client or on a change.
   bool working() const;
+  bool subscribed() const;
 
   // Messages ahead of the response.
 

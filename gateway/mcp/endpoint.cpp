@@ -49,6 +49,12 @@ void Receipt::hang_up() const {
   }
 }
 
+void Receipt::end_subscriptions() const {
+  for (const auto& held : calls_) {
+    if (const auto call = held.lock(); call && call->subscribed()) call->cancel();
+  }
+}
+
 Endpoint::Endpoint(Service& service)
     : context_(new Context{service, *service.listeners_, server_info_of(service)}) {}
 

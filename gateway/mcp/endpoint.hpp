@@ -22,6 +22,9 @@ class Receipt {
   /// The client has closed the connection that the response would travel on.
   void hang_up() const;
 
+  /// Ends those that only watch for changes, and leaves the ones that do work.
+  void end_subscriptions() const;
+
  private:
   friend class Endpoint;
 

@@ -37,7 +37,14 @@ class Failed : public std::runtime_error {
 /// once if `stop` fires. Safe from several threads.
 Response fetch(const Request& request, const std::stop_token& stop = {});
 
-/// The scheme, host and port, which are safe to log: a login, path or query can hold a secret.
+/// The scheme, host and port, which are safe to log: a login, path or query can hold a secret. Empty if `url`
+/// is not an http or https URL.
 std::string origin_of(std::string_view url);
+
+/// What stands between the origin and any query.
+std::string_view path_of(std::string_view url);
+
+/// Whether no one on the network can read or change what is fetched: it is https, or on this machine.
+bool is_protected(std::string_view url);
 
 }  // namespace sluice::outbound
