@@ -11,7 +11,7 @@ endfunction()
 
 engine(mysql catalog.cpp profile.cpp url.cpp)
 engine(postgres catalog.cpp profile.cpp)
-engine(sqlite catalog.cpp reals.cpp)
+engine(sqlite catalog.cpp definition.cpp reals.cpp)
 
 # bundled_driver(<name> SOURCES <file>... LIBRARIES <target>...)
 function(bundled_driver name)

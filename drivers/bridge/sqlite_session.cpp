@@ -71,6 +71,7 @@ class SqliteSession : public Session {
     session.dialect = sdk::text("sqlite");
     session.schema = sdk::text("main");
     session.flags = SLUICE_NAMES_IGNORE_CASE;
+    sdk::offer_plans(session, sqlite::explain, {});
   }
 
   void execute(const sluice_request& request) override {
@@ -108,8 +109,10 @@ class SqliteSession : public Session {
   }
 
   void lookup(const sluice_lookup& lookup) override {
-    const bool has_statistics = !rows_of(link_, sqlite::statistics_query).empty();
-    execute(sdk::request(sqlite::catalog_query(lookup, has_statistics)));
+    // Libraries tell a query from a write by its first word.
+    const auto as_select = [](const std::string& sql) { return "SELECT * FROM (" + sql + ')'; };
+    const auto ask = [&](const std::string& sql) { return rows_of(link_, as_select(sql)); };
+    execute(sdk::request(as_select(sqlite::catalog_query(lookup, ask))));
   }
 
   void read(Cells& rows) override {

@@ -84,6 +84,9 @@ void Profile::describe(sluice_session& session) const {
   session.dialect = sdk::text(is_mariadb_ ? "mariadb" : "mysql");
   session.schema = sdk::text(facts_[database]);
   session.flags = flags_;
+  if (is_mariadb_) return sdk::offer_plans(session, "EXPLAIN", "ANALYZE");
+  // From 9.5 a bare EXPLAIN gives a tree.
+  sdk::offer_plans(session, "EXPLAIN FORMAT=TRADITIONAL", version_number_ >= 80018 ? "EXPLAIN ANALYZE" : "");
 }
 
 std::string_view Profile::standing_notice() const {

@@ -10,7 +10,7 @@ namespace {
 
 // Each query continues a WITH clause that defines `chosen`.
 constexpr const char* chosen_tables = R"(
-  WITH chosen AS (
+  WITH RECURSIVE chosen AS (
     SELECT c.oid, n.nspname, c.relname, c.relkind, c.reltuples
     FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
     WHERE )";
@@ -40,31 +40,142 @@ constexpr const char* columns = R"(
          CASE WHEN a.attidentity <> '' THEN 'identity'
               WHEN a.attgenerated <> '' THEN 'generated as ' || pg_catalog.pg_get_expr(d.adbin, d.adrelid)
               ELSE pg_catalog.pg_get_expr(d.adbin, d.adrelid) END,
-         pg_catalog.col_description(t.oid, a.attnum)
+         pg_catalog.col_description(t.oid, a.attnum),
+         CASE WHEN a.attgenerated <> '' THEN 'generated' WHEN a.attidentity = 'a' THEN 'assigned always'
+              WHEN a.attidentity = 'd' OR pg_catalog.pg_get_expr(d.adbin, d.adrelid) LIKE 'nextval(%' THEN 'assigned'
+         END,
+         CASE WHEN a.atttypid >= 16384 THEN (
+           WITH RECURSIVE base(type, modifier) AS (
+             SELECT a.atttypid, a.atttypmod
+             UNION ALL
+             SELECT typbasetype, typtypmod FROM base JOIN pg_catalog.pg_type ON oid = type AND typtype = 'd')
+           SELECT CASE typtype WHEN 'e' THEN 'enum' ELSE pg_catalog.format_type(type, modifier) END
+           FROM base JOIN pg_catalog.pg_type ON oid = type AND typtype <> 'd') END
   FROM chosen t
   JOIN pg_catalog.pg_attribute a ON a.attrelid = t.oid AND a.attnum > 0 AND NOT a.attisdropped
   LEFT JOIN pg_catalog.pg_attrdef d ON (d.adrelid, d.adnum) = (t.oid, a.attnum)
   ORDER BY t.oid, a.attnum)";
 
 // A foreign key to a partitioned table has a hidden copy for each partition.
-constexpr const char* keys = R"(
-  SELECT t.nspname, t.relname, k.id, k.kind, a.attname, target_schema.nspname, target.relname, b.attname
-  FROM chosen t
-  CROSS JOIN LATERAL (
-    SELECT i.indexrelid AS id, CASE WHEN i.indisprimary THEN 'primary' ELSE 'unique' END AS kind,
-           (i.indkey::int2[])[0:i.indnkeyatts - 1] AS members, NULL::oid AS target, NULL::int2[] AS target_members
-    FROM pg_catalog.pg_index i WHERE i.indrelid = t.oid AND i.indisunique AND i.indisvalid AND i.indpred IS NULL
+constexpr const char* own_keys = R"(,
+  k AS (
+    SELECT t.oid AS owner, i.indexrelid AS id, CASE WHEN i.indisprimary THEN 'primary' ELSE 'unique' END AS kind,
+           (i.indkey::int2[])[0:i.indnkeyatts - 1] AS members, NULL::oid AS target, NULL::int2[] AS target_members,
+           NULL::text AS on_delete, NULL::text AS on_update
+    FROM chosen t JOIN pg_catalog.pg_index i ON i.indrelid = t.oid
+    WHERE i.indisunique AND i.indisvalid AND i.indpred IS NULL
     UNION ALL
-    SELECT f.oid, 'foreign', f.conkey, f.confrelid, f.confkey
-    FROM pg_catalog.pg_constraint f
-    WHERE f.conrelid = t.oid AND f.contype = 'f'
-      AND NOT EXISTS (SELECT FROM pg_catalog.pg_constraint p WHERE p.oid = f.conparentid AND p.conrelid = t.oid)) k
-  CROSS JOIN LATERAL pg_catalog.generate_subscripts(k.members, 1) place
-  LEFT JOIN pg_catalog.pg_attribute a ON (a.attrelid, a.attnum) = (t.oid, k.members[place])
+    SELECT t.oid, f.oid, 'foreign', f.conkey, f.confrelid, f.confkey, f.confdeltype::text, f.confupdtype::text
+    FROM chosen t JOIN pg_catalog.pg_constraint f ON f.conrelid = t.oid
+    WHERE f.contype = 'f'
+      AND NOT EXISTS (SELECT FROM pg_catalog.pg_constraint p WHERE p.oid = f.conparentid AND p.conrelid = t.oid)))";
+
+// A foreign key of a partitioned table has a copy in each partition.
+constexpr const char* referring_keys = R"(,
+  k(owner, id, kind, members, target, target_members, on_delete, on_update) AS (
+    SELECT f.conrelid, f.oid, 'foreign'::text, f.conkey, t.oid, f.confkey, f.confdeltype::text, f.confupdtype::text
+    FROM chosen t JOIN pg_catalog.pg_constraint f ON f.confrelid = t.oid
+    WHERE NOT EXISTS (SELECT FROM pg_catalog.pg_constraint p WHERE p.oid = f.conparentid AND p.confrelid = t.oid)))";
+
+// It continues one of those two.
+constexpr const char* keys = R"(,
+  action(code, words) AS (
+    VALUES ('a', 'NO ACTION'), ('r', 'RESTRICT'), ('c', 'CASCADE'), ('n', 'SET NULL'), ('d', 'SET DEFAULT'))
+  SELECT n.nspname, owner.relname, k.id, k.kind, a.attname, target_schema.nspname, target.relname, b.attname,
+         (SELECT words FROM action WHERE code = k.on_delete), (SELECT words FROM action WHERE code = k.on_update)
+  FROM k
+  JOIN pg_catalog.pg_class owner ON owner.oid = k.owner
+  JOIN pg_catalog.pg_namespace n ON n.oid = owner.relnamespace
+  CROSS JOIN LATERAL pg_catalog.unnest(k.members) WITH ORDINALITY member(number, place)
+  LEFT JOIN pg_catalog.pg_attribute a ON (a.attrelid, a.attnum) = (k.owner, member.number)
   LEFT JOIN pg_catalog.pg_attribute b ON (b.attrelid, b.attnum) = (k.target, k.target_members[place])
   LEFT JOIN pg_catalog.pg_class target ON target.oid = k.target
   LEFT JOIN pg_catalog.pg_namespace target_schema ON target_schema.oid = target.relnamespace
-  ORDER BY t.oid, k.id, place)";
+  ORDER BY k.owner, k.id, place)";
+
+// A table that was never analyzed goes by the count of live rows, which lags, and failing that by its size.
+constexpr const char* facts = R"(
+  SELECT t.nspname, t.relname,
+         (SELECT sum(CASE WHEN c.reltuples > 0 THEN c.reltuples::bigint
+                          WHEN pg_catalog.pg_stat_get_live_tuples(c.oid) > 0
+                          THEN pg_catalog.pg_stat_get_live_tuples(c.oid)
+                          ELSE nullif(pg_catalog.pg_relation_size(c.oid), 8192) / 64 END)
+          FROM pg_catalog.pg_class c
+          WHERE c.relkind IN ('r', 'm') AND c.oid = ANY (CASE WHEN t.relkind <> 'p' THEN ARRAY[t.oid]
+                  ELSE ARRAY(SELECT relid::oid FROM pg_catalog.pg_partition_tree(t.oid)) END)),
+         CASE WHEN t.relkind IN ('r', 'p', 'v') THEN 1 END, (t.relkind NOT IN ('v', 'f'))::int, 1, 1
+  FROM chosen t)";
+
+constexpr const char* indexes = R"(
+  SELECT t.nspname, t.relname, c.relname,
+         CASE WHEN i.indisprimary THEN 'primary' WHEN i.indisunique THEN 'unique' ELSE 'plain' END, m.amname,
+         (i.indpred IS NOT NULL)::int, pg_catalog.pg_get_expr(i.indpred, t.oid, true), a.attname,
+         CASE WHEN member.number = 0 THEN pg_catalog.pg_get_indexdef(c.oid, place::int, true) END,
+         i.indoption[place - 1] & 1, 0
+  FROM chosen t
+  JOIN pg_catalog.pg_index i ON i.indrelid = t.oid AND i.indisvalid
+  JOIN pg_catalog.pg_class c ON c.oid = i.indexrelid
+  JOIN pg_catalog.pg_am m ON m.oid = c.relam
+  CROSS JOIN LATERAL pg_catalog.unnest(i.indkey::int2[]) WITH ORDINALITY member(number, place)
+  LEFT JOIN pg_catalog.pg_attribute a ON (a.attrelid, a.attnum) = (t.oid, member.number)
+  WHERE place <= i.indnkeyatts
+  ORDER BY t.oid, c.oid, place)";
+
+// A write to a partitioned table also fires the triggers of its partitions.
+constexpr const char* triggers = R"(
+  SELECT t.nspname, t.relname, g.tgname, event
+  FROM chosen t
+  JOIN pg_catalog.pg_trigger g ON g.tgrelid = ANY (CASE WHEN t.relkind <> 'p' THEN ARRAY[t.oid]
+         ELSE ARRAY(SELECT relid::oid FROM pg_catalog.pg_partition_tree(t.oid)) END)
+  JOIN (VALUES (4, 'INSERT'), (8, 'DELETE'), (16, 'UPDATE'), (32, 'TRUNCATE')) e(flag, event) ON g.tgtype & flag <> 0
+  WHERE NOT g.tgisinternal AND g.tgenabled <> 'D'
+  UNION
+  SELECT t.nspname, t.relname, r.rulename, event
+  FROM chosen t
+  JOIN pg_catalog.pg_rewrite r ON r.ev_class = t.oid AND r.ev_enabled <> 'D'
+  JOIN (VALUES ('2', 'UPDATE'), ('3', 'INSERT'), ('4', 'DELETE')) e(code, event) ON code = r.ev_type::text)";
+
+constexpr const char* checks = R"(,
+  typed AS (
+    SELECT t.nspname, t.relname, a.attname, a.atttypid AS type
+    FROM chosen t JOIN pg_catalog.pg_attribute a ON a.attrelid = t.oid AND a.attnum > 0 AND a.atttypid >= 16384
+    UNION ALL
+    SELECT nspname, relname, attname, (SELECT typbasetype FROM pg_catalog.pg_type WHERE oid = type)
+    FROM typed WHERE type >= 16384)
+  SELECT nspname, relname, (
+           SELECT 'CHECK (VALUE IN ('
+                  || pg_catalog.string_agg(pg_catalog.quote_literal(enumlabel), ',' ORDER BY enumsortorder) || '))'
+           FROM pg_catalog.pg_enum WHERE enumtypid = type), attname
+  FROM typed
+  UNION ALL
+  SELECT nspname, relname, pg_catalog.pg_get_constraintdef(k.oid), attname
+  FROM typed JOIN pg_catalog.pg_constraint k ON k.contypid = type AND type <> 0 AND k.contype = 'c'
+  UNION ALL
+  SELECT t.nspname, t.relname, pg_catalog.pg_get_constraintdef(k.oid), NULL
+  FROM chosen t JOIN pg_catalog.pg_constraint k ON k.conrelid = t.oid AND k.contype = 'c')";
+
+// Where a view reads a whole row beside single columns, pg_depend lists only the columns.
+constexpr const char* origins = R"(
+  SELECT t.nspname, t.relname, o.relation, n.nspname, c.relname, o.detail
+  FROM chosen t
+  CROSS JOIN LATERAL (
+    SELECT 'query', NULL::oid, pg_catalog.pg_get_viewdef(t.oid) WHERE t.relkind IN ('v', 'm')
+    UNION ALL
+    SELECT 'opaque', NULL, NULL WHERE t.relkind = 'f'
+    UNION ALL
+    SELECT 'reads', d.refobjid,
+           (SELECT attname::text FROM pg_catalog.pg_attribute
+            WHERE (attrelid, attnum) = (d.refobjid, d.refobjsubid) AND r.ev_action::text NOT LIKE '%:varattno 0 %')
+    FROM pg_catalog.pg_rewrite r
+    JOIN pg_catalog.pg_depend d ON (d.classid, d.objid) = ('pg_catalog.pg_rewrite'::regclass, r.oid)
+    WHERE t.relkind IN ('v', 'm') AND r.ev_class = t.oid AND r.ev_type = '1'
+      AND d.refclassid = 'pg_catalog.pg_class'::regclass AND d.refobjid <> t.oid
+    UNION ALL
+    SELECT 'parent', inhparent, NULL FROM pg_catalog.pg_inherits WHERE inhrelid = t.oid
+    UNION ALL
+    SELECT 'child', inhrelid, NULL FROM pg_catalog.pg_inherits WHERE inhparent = t.oid) o(relation, other, detail)
+  LEFT JOIN pg_catalog.pg_class c ON c.oid = o.other
+  LEFT JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace)";
 
 // What initdb makes has an OID under 16384, which a function put into pg_catalog later does not.
 constexpr const char* functions = R"(
@@ -135,7 +246,19 @@ std::string catalog_query(const sluice_lookup& lookup) {
     case SLUICE_LOOKUP_COLUMNS:
       return chosen + columns;
     case SLUICE_LOOKUP_KEYS:
-      return chosen + keys;
+      return chosen + own_keys + keys;
+    case SLUICE_LOOKUP_REFERRERS:
+      return chosen + referring_keys + keys;
+    case SLUICE_LOOKUP_FACTS:
+      return chosen + facts;
+    case SLUICE_LOOKUP_INDEXES:
+      return chosen + indexes;
+    case SLUICE_LOOKUP_TRIGGERS:
+      return chosen + triggers;
+    case SLUICE_LOOKUP_CHECKS:
+      return chosen + checks;
+    case SLUICE_LOOKUP_ORIGINS:
+      return chosen + origins;
     case SLUICE_LOOKUP_FUNCTIONS:
       return "WITH chosen(names) AS NOT MATERIALIZED (SELECT " + names + ')' + functions;
     case SLUICE_LOOKUP_EXCESS_RIGHTS:

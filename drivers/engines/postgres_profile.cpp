@@ -45,6 +45,7 @@ void Profile::describe(sluice_session& session) const {
   session.version = sdk::text(sdk::take_until(full_version, ' '));
   session.version_number = static_cast<std::uint32_t>(std::stoul(facts_[version_number]));
   session.dialect = sdk::text("postgres");
+  sdk::offer_plans(session, "EXPLAIN", "EXPLAIN (ANALYZE, BUFFERS)");
   session.catalog = sdk::text(facts_[database]);
   session.schema = sdk::text(facts_[schema]);
   session.flags = SLUICE_HAS_CATALOGS | SLUICE_HAS_SCHEMAS | SLUICE_FOLDS_TO_LOWER | SLUICE_LISTS_FUNCTIONS |

@@ -3,17 +3,21 @@
 #include <sluice/driver.h>
 
 #include <array>
+#include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // SQLite, whatever client library reaches it.
 namespace sluice::sqlite {
 
-/// It has a row if ANALYZE has been run.
-inline constexpr const char* statistics_query = "SELECT 1 FROM sqlite_schema WHERE name = 'sqlite_stat1'";
+/// Runs a query and returns its rows, with NULL as the empty string, or throws sdk::Failure.
+using Ask = std::function<std::vector<std::vector<std::string>>(const std::string&)>;
 
 /// The query that answers `lookup`.
-std::string catalog_query(const sluice_lookup& lookup, bool has_statistics);
+std::string catalog_query(const sluice_lookup& lookup, const Ask& ask);
+
+inline constexpr const char* explain = "EXPLAIN QUERY PLAN";
 
 using Digits = std::array<char, 32>;
 

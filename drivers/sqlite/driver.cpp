@@ -84,6 +84,7 @@ class Connection {
     session.dialect = sdk::text("sqlite");
     session.schema = sdk::text("main");
     session.flags = SLUICE_NAMES_IGNORE_CASE;
+    sdk::offer_plans(session, explain, {});
   }
 
   std::size_t execute(const sluice_request& request) {
@@ -108,9 +109,7 @@ class Connection {
   }
 
   std::size_t lookup(const sluice_lookup& lookup) {
-    execute(sdk::request(statistics_query));
-    const bool has_statistics = first_step_ == SQLITE_ROW;
-    return execute(sdk::request(catalog_query(lookup, has_statistics)));
+    return execute(sdk::request(catalog_query(lookup, [&](const std::string& sql) { return ask(sql); })));
   }
 
   std::string_view column_name(std::size_t column) noexcept {
@@ -180,6 +179,16 @@ class Connection {
     const int status = sqlite3_exec(database_.get(), sql, nullptr, nullptr, nullptr);
     access_ = before;
     if (status != SQLITE_OK) throw failure();
+  }
+
+  std::vector<std::vector<std::string>> ask(const std::string& sql) {
+    std::vector<std::vector<std::string>> rows;
+    execute(sdk::request(sql));
+    for (sluice_batch batch{}; fetch(batch), batch.row_count > 0; batch = {}) {
+      rows.emplace_back();
+      for (const sluice_value& cell : row_) rows.back().emplace_back(sdk::view(cell));
+    }
+    return rows;
   }
 
   /// A file that is replaced, as a fresh copy of a database often is, would go on giving its old rows.

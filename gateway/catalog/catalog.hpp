@@ -68,22 +68,43 @@ class Catalog {
  private:
   template <typename Thing>
   struct Answer {
-    Namesakes<Thing> things;
+    std::shared_ptr<const Thing> thing;
     source::Time asked;
   };
 
+  /// By name; for what concerns one table, by its schema, name and kind.
   template <typename Thing>
   using Memory = std::map<std::string, Answer<Thing>, std::less<>>;
 
+  /// An entry for each of `keys`. `ask` is given the indexes of those that are not remembered, each key once,
+  /// and returns a thing for each.
   template <typename Thing>
-  std::vector<Namesakes<Thing>> recall(Memory<Thing>& memory, source::Lease& lease,
-                                       std::span<const std::string_view> names, Duration age, auto ask);
+  std::vector<std::shared_ptr<const Thing>> recall(Memory<Thing>& memory,
+                                                   std::span<const std::string_view> keys, Duration age,
+                                                   const auto& ask);
+
+  template <typename Thing>
+  std::vector<std::shared_ptr<const Thing>> recall_about(Memory<Thing>& memory, std::span<const Table> tables,
+                                                         Duration age, const auto& ask);
+
+  /// Takes `tables` off the list of the missing.
+  void notice(std::span<const Table> tables);
+
+  struct Miss {
+    std::string name;
+    source::Time asked;
+  };
 
   const std::function<void()> on_change_;
   std::mutex mutex_;
-  Answer<Table> listing_;
-  Memory<Table> tables_;
-  Memory<Function> functions_;
+  source::Time forgotten_;  ///< An answer to a question from before this is not kept.
+  Answer<std::vector<Table>> listing_;
+  Memory<std::vector<Table>> names_, tables_;
+  Memory<std::vector<Function>> functions_;
+  Memory<std::vector<Column>> columns_;
+  Memory<Origins> origins_;
+  Memory<Shape> structures_, effects_;
+  std::map<std::string, Miss> missing_;  ///< By the name in lower case.
 };
 
 }  // namespace sluice::catalog

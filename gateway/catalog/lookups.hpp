@@ -37,9 +37,11 @@ std::vector<Table> list_names(source::Lease& lease);
 std::vector<Table> tables_named(source::Lease& lease, std::span<const std::string> names);
 std::vector<Function> functions_named(source::Lease& lease, std::span<const std::string> names);
 
-/// These two return a list for each table.
+/// These return an entry for each table.
 std::vector<std::vector<Column>> columns_of(source::Lease& lease, std::span<const Table> tables);
 std::vector<std::vector<Key>> keys_of(source::Lease& lease, std::span<const Table> tables);
+std::vector<Origins> origins_of(source::Lease& lease, std::span<const Table> tables);
+std::vector<Shape> shapes_of(source::Lease& lease, std::span<const Table> tables, Detail detail);
 
 /// Each completes "the login ...".
 std::vector<std::string> excess_rights(source::Lease& lease);

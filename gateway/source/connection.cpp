@@ -58,9 +58,10 @@ void Connection::describe() {
   auto facts = sized<sluice_session>();
   call(driver_.describe, &facts);
   const auto copy = [](sluice_text text) { return std::string(sdk::view(text)); };
-  session_ = std::make_shared<const Session>(Session{
-      copy(facts.engine), copy(facts.version), copy(facts.dialect), copy(facts.catalog), copy(facts.schema),
-      facts.quote.size > 0 ? copy(facts.quote) : driver_.quote, facts.version_number, facts.flags});
+  session_ = std::make_shared<const Session>(
+      Session{copy(facts.engine), copy(facts.version), copy(facts.dialect), copy(facts.catalog),
+              copy(facts.schema), facts.quote.size > 0 ? copy(facts.quote) : driver_.quote,
+              facts.version_number, facts.flags, copy(facts.explain), copy(facts.explain_analyze)});
 }
 
 std::vector<std::string> Connection::execute(const sluice_request& request) {

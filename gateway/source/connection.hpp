@@ -22,6 +22,7 @@ struct Session {
   std::string quote;
   std::uint32_t version_number = 0;
   std::uint32_t flags = 0;
+  std::string explain{}, explain_analyze{};
 
   bool has(std::uint32_t flag) const { return (flags & flag) != 0; }
 };

@@ -124,6 +124,10 @@ typedef struct sluice_session {
   sluice_text quote;       /* If it is not the driver's usual one. */
   uint32_t version_number; /* As the engine's client library counts: 101106. */
   uint32_t flags;          /* SLUICE_HAS_CATALOGS and the rest. */
+  /* What goes before a query to get its plan ("EXPLAIN"), and to run it and get the plan with what was
+   * measured ("EXPLAIN ANALYZE"). Without the first, the host goes by `dialect` and `engine`. */
+  sluice_text explain;
+  sluice_text explain_analyze;
 } sluice_session;
 
 /* Statements and rows ---------------------------------------------------------------------------------------
@@ -170,10 +174,16 @@ enum {
    * whether a bare name reaches it.
    * Without names: what users think of as their tables, so no system tables and no partitions. */
   SLUICE_LOOKUP_TABLES = 1,
-  /* schema, table, name, type, whether it may be NULL, default, comment. Each table's in their order. */
+  /* schema, table, name, type, whether it may be NULL, default, comment, traits, and the type that a domain
+   * or an enum comes down to. Each table's in their order. The traits are words with spaces between:
+   *   generated  computed from other columns      assigned  numbered by the engine
+   *   always     numbered even if told a value    touched   changed by every UPDATE of its row
+   *   hidden     left out of `*`                  internal  hidden, and the engine's own
+   *   loose      the length or precision in its type is not enforced */
   SLUICE_LOOKUP_COLUMNS = 2,
   /* schema, table, key name, kind ("primary", "unique" or "foreign"), column, and for a foreign key the
-   * schema, table and column that it points to. One row a column, each key's together and in their order. */
+   * schema, table and column that it points to, and its actions on delete and on update as SQL has them
+   * ("SET NULL"). One row a column, each key's together and in their order. */
   SLUICE_LOOKUP_KEYS = 3,
   /* schema, name, whether a bare name reaches it, origin ("builtin", "extension" or "user"), whether it is
    * volatile, fewest arguments, most arguments, whether its first may be a table's row. One row an overload.
@@ -183,7 +193,27 @@ enum {
   SLUICE_LOOKUP_EXCESS_RIGHTS = 5,
   /* As SLUICE_LOOKUP_TABLES, but kind, rows and comment may be NULL. Worth answering only if that is much
      faster. */
-  SLUICE_LOOKUP_TABLE_NAMES = 6
+  SLUICE_LOOKUP_TABLE_NAMES = 6,
+  /* schema, table, estimated rows, whether a rollback undoes writes to it, and then whether the next three
+   * lookups, in their order, can tell this login all there is. Only then does no row there mean none. */
+  SLUICE_LOOKUP_FACTS = 7,
+  /* schema, table, index name, kind ("primary", "unique" or "plain"), method ("btree"), whether it is
+   * partial, its condition, column, expression in place of a column, whether descending, whether only the
+   * start of the value is indexed. One row a part, each index's together and in their order. */
+  SLUICE_LOOKUP_INDEXES = 8,
+  /* schema, table, name of a trigger or rule, event ("INSERT", "UPDATE", "DELETE" or "TRUNCATE"). */
+  SLUICE_LOOKUP_TRIGGERS = 9,
+  /* As SLUICE_LOOKUP_KEYS, but the foreign keys that point to the tables asked about. */
+  SLUICE_LOOKUP_REFERRERS = 10,
+  /* schema, table, SQL text with `CHECK (...)` clauses in it, the column that VALUE stands for there. The
+   * host looks for lists of the values allowed, so an enum is told as `CHECK (VALUE IN ('a', 'b'))`. */
+  SLUICE_LOOKUP_CHECKS = 11,
+  /* schema, table, relation, and as far as that calls for them a schema, a table, and a column or text.
+   *   reads          it shows that table's rows: one row for each column read, or NULL if any may be
+   *   query          it is a view, and the text is its query
+   *   opaque         it shows rows from somewhere that cannot be told, as does a view with neither of those
+   *   parent, child  by partition or inheritance */
+  SLUICE_LOOKUP_ORIGINS = 12
 };
 
 /* The answer may hold more than was asked for; the host picks. */

@@ -74,6 +74,13 @@ inline sluice_request request(std::string_view sql, std::span<const sluice_value
   return {sizeof(sluice_request), text(sql), parameters.data(), parameters.size(), UINT64_MAX};
 }
 
+/// Sets those two fields of the session, if the host has them.
+inline void offer_plans(sluice_session& session, std::string_view explain, std::string_view explain_analyze) {
+  if (session.struct_size < offsetof(sluice_session, explain_analyze) + sizeof(sluice_text)) return;
+  session.explain = text(explain);
+  session.explain_analyze = text(explain_analyze);
+}
+
 /// Owns a C handle: `Owned<sqlite3, sqlite3_close>`.
 template <auto release>
 struct Releaser {
