@@ -30,7 +30,7 @@ struct Command {
 };
 
 /// Both APIs give the answers to these the same columns.
-enum class CatalogCall { tables, columns, primary_key, foreign_keys, unique_indexes };
+enum class CatalogCall { tables, columns, primary_key, foreign_keys, indexes };
 
 /// What the library does about transactions. Until it is told, it leaves them to the statements.
 enum class Transactions { read_only, read_write };

@@ -1,5 +1,6 @@
 #include "bridge/standard_catalog.hpp"
 
+#include <array>
 #include <set>
 #include <tuple>
 
@@ -16,16 +17,27 @@ namespace of_table {
 enum { type = 3, remarks };
 }
 namespace of_column {
-enum { name = 3, type = 5, size, digits = 8, nullable = 10, remarks, fallback, width };
+enum {
+  name = 3,
+  type = 5,
+  size,
+  digits = 8,
+  nullable = 10,
+  remarks,
+  fallback,
+  is_numbered = 22,
+  is_generated,
+  width
+};
 }
 namespace of_primary {
 enum { column = 3, place, name };
 }
 namespace of_foreign {
-enum { target_column = 3, column = 7, place, name = 11 };
+enum { target_column = 3, column = 7, place, on_update, on_delete, name };
 }
 namespace of_index {
-enum { non_unique = 3, name = 5, place = 7, column, condition = 12 };
+enum { non_unique = 3, name = 5, place = 7, column, order, condition = 12 };
 }
 
 class CatalogReader {
@@ -54,7 +66,10 @@ class CatalogReader {
     for (const Row& row : about_each(CatalogCall::columns)) {
       answer.push_back({row[of_any::schema], row[of_any::table], row[of_column::name], type_of(row),
                         row[of_column::nullable] == "0" ? "0" : "1", row[of_column::fallback],
-                        row[of_column::remarks]});
+                        row[of_column::remarks],
+                        row[of_column::is_numbered] == "YES"    ? "assigned"
+                        : row[of_column::is_generated] == "YES" ? "generated"
+                                                                : ""});
     }
     return answer;
   }
@@ -65,7 +80,38 @@ class CatalogReader {
     return answer;
   }
 
+  /// Neither API tells of triggers or sizes.
+  std::vector<Row> facts() {
+    std::vector<Row> answer;
+    for (const Row& table : tables())
+      answer.push_back({table[0], table[1], "", "", table[2] == "table" ? "1" : "0"});
+    return answer;
+  }
+
+  std::vector<Row> indexes() {
+    std::vector<Row> answer;
+    for (const Row& table : tables()) {
+      for (const Row& row :
+           in_order(CatalogCall::indexes, table[0], table[1], of_index::name, of_index::place)) {
+        if (row[of_index::name].empty()) continue;  // It is about the table.
+        answer.push_back({table[0], table[1], row[of_index::name], is_unique(row) ? "unique" : "plain", "",
+                          row[of_index::condition].empty() ? "0" : "1", row[of_index::condition],
+                          row[of_index::column], "", row[of_index::order] == "D" ? "1" : "0"});
+      }
+    }
+    return answer;
+  }
+
  private:
+  static std::string action(const std::string& code) {
+    constexpr std::array words = {"CASCADE", "RESTRICT", "SET NULL", "NO ACTION", "SET DEFAULT"};
+    return is_among(code, {"0", "1", "2", "3", "4"}) ? words.at(std::stoul(code)) : "";
+  }
+
+  static bool is_unique(const Row& index) {
+    return is_among(lowered(index[of_index::non_unique]), {"0", "f", "false"});
+  }
+
   std::vector<Row> ask(CatalogCall call, const std::string& schema, const std::string& table) {
     link_.ask(call, schema, table);
     std::vector<Row> rows = rest_of(link_);
@@ -114,34 +160,38 @@ class CatalogReader {
     return contains(type, "char") || contains(type, "binary") ? name + '(' + size + ')' : name;
   }
 
-  void add_keys(const std::string& schema, const std::string& table, std::vector<Row>& answer) {
-    const auto in_order = [&](CatalogCall call, std::size_t name, std::size_t place) {
-      std::vector<Row> rows = ask(call, schema, table);
-      std::ranges::stable_sort(rows, {}, [&](const Row& row) {
-        return std::tuple(row[name], row[of_any::table], row[place].size(), row[place]);
-      });
-      return rows;
-    };
+  std::vector<Row> in_order(CatalogCall call, const std::string& schema, const std::string& table,
+                            std::size_t name, std::size_t place) {
+    std::vector<Row> rows = ask(call, schema, table);
+    std::ranges::stable_sort(rows, {}, [&](const Row& row) {
+      return std::tuple(row[name], row[of_any::table], row[place].size(), row[place]);
+    });
+    return rows;
+  }
 
+  void add_keys(const std::string& schema, const std::string& table, std::vector<Row>& answer) {
     std::set<std::string> primary;
-    for (const Row& row : in_order(CatalogCall::primary_key, of_primary::name, of_primary::place)) {
+    for (const Row& row :
+         in_order(CatalogCall::primary_key, schema, table, of_primary::name, of_primary::place)) {
       answer.push_back({schema, table, row[of_primary::name], "primary", row[of_primary::column]});
       primary.insert(row[of_primary::column]);
     }
-    for (const Row& row : in_order(CatalogCall::foreign_keys, of_foreign::name, of_foreign::place)) {
+    for (const Row& row :
+         in_order(CatalogCall::foreign_keys, schema, table, of_foreign::name, of_foreign::place)) {
       answer.push_back({schema, table, row[of_foreign::name] + ' ' + row[of_any::table], "foreign",
                         row[of_foreign::column], row[of_any::schema], row[of_any::table],
-                        row[of_foreign::target_column]});
+                        row[of_foreign::target_column], action(row[of_foreign::on_delete]),
+                        action(row[of_foreign::on_update])});
     }
 
-    const std::vector<Row> indexes = in_order(CatalogCall::unique_indexes, of_index::name, of_index::place);
+    const std::vector<Row> indexes =
+        in_order(CatalogCall::indexes, schema, table, of_index::name, of_index::place);
     for (const Row& row : indexes) {
       std::set<std::string> members;
       for (const Row& other : indexes) {
         if (other[of_index::name] == row[of_index::name]) members.insert(other[of_index::column]);
       }
-      const bool is_unique = is_among(lowered(row[of_index::non_unique]), {"0", "f", "false"});
-      if (is_unique && members != primary && !members.contains("") && row[of_index::condition].empty())
+      if (is_unique(row) && members != primary && !members.contains("") && row[of_index::condition].empty())
         answer.push_back({schema, table, row[of_index::name], "unique", row[of_index::column]});
     }
   }
@@ -163,6 +213,10 @@ std::vector<Row> standard_catalog(Link& link, const Product& product, const slui
       return reader.columns();
     case SLUICE_LOOKUP_KEYS:
       return reader.keys();
+    case SLUICE_LOOKUP_FACTS:
+      return reader.facts();
+    case SLUICE_LOOKUP_INDEXES:
+      return reader.indexes();
     default:
       return {};
   }

@@ -11,7 +11,7 @@ namespace sluice::bridge {
 namespace {
 
 /// No sluice_lookup has more.
-constexpr std::size_t catalog_columns = 8;
+constexpr std::size_t catalog_columns = 11;
 
 /// ODBC has no call that names the default schema. These cover the standard, Db2, SQL Server and Oracle.
 constexpr const char* schema_queries[] = {"VALUES (CURRENT_SCHEMA)", "SELECT SCHEMA_NAME()",

@@ -37,6 +37,7 @@ class Connection {
     session.dialect = sdk::text("duckdb");
     session.catalog = sdk::text(catalog_);
     session.schema = sdk::text("main");
+    sdk::offer_plans(session, "EXPLAIN", "EXPLAIN ANALYZE");
     session.flags =
         SLUICE_HAS_CATALOGS | SLUICE_HAS_SCHEMAS | SLUICE_NAMES_IGNORE_CASE | SLUICE_LISTS_FUNCTIONS;
   }

@@ -77,7 +77,7 @@ constexpr const char* indexes = R"(
   FROM information_schema.statistics WHERE /*!80000 is_visible = 'YES' AND */ /*M!100600 ignored = 'NO' AND */ )";
 
 constexpr const char* triggers = R"(
-  SELECT event_object_schema, event_object_table, trigger_name, event_manipulation
+  SELECT event_object_schema, event_object_table, trigger_name, event_manipulation, CAST(action_statement AS CHAR)
   FROM information_schema.triggers WHERE )";
 
 // MariaDB shows a character beyond three bytes as a question mark (3F). MySQL escapes the text of a CHECK

@@ -185,6 +185,10 @@ std::string indexes(const std::string& chosen, const Ask& ask) {
 std::string triggers(const std::string& chosen, const Ask& ask) {
   Answer answer;
   for (const auto& row : ask(chosen + trigger_texts)) answer.add({row[0], row[1], event_of_trigger(row[2])});
+  for (const auto& row : ask(chosen + "SELECT name, sql FROM chosen WHERE is_stored")) {
+    if (!resolves_conflicts(row[1])) continue;
+    for (const char* event : {"INSERT", "UPDATE"}) answer.add({row[0], "ON CONFLICT", event});
+  }
   return answer.query();
 }
 

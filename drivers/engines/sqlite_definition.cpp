@@ -90,6 +90,14 @@ std::string_view event_of_trigger(std::string_view create) {
   return {};
 }
 
+bool resolves_conflicts(std::string_view create) {
+  const auto tokens = tokens_of(create);
+  for (Tokens rest = after(tokens, "conflict"); !rest.empty(); rest = after(rest, "conflict")) {
+    if (in_lower_case(rest[0]) == "replace" || in_lower_case(rest[0]) == "ignore") return true;
+  }
+  return false;
+}
+
 IndexText text_of_index(std::string_view create) {
   const auto tokens = tokens_of(create);
   IndexText index{{}, text_of(after(tokens, "where"))};

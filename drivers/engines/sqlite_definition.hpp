@@ -13,6 +13,10 @@ std::string_view query_of_view(std::string_view create);
 /// "INSERT", "UPDATE" or "DELETE".
 std::string_view event_of_trigger(std::string_view create);
 
+/// Whether a table has ON CONFLICT REPLACE or IGNORE, by which a write removes or skips rows as a trigger
+/// might.
+bool resolves_conflicts(std::string_view create);
+
 struct IndexText {
   std::vector<std::string_view> parts;  ///< Without ASC or DESC.
   std::string_view condition;

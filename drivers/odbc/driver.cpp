@@ -102,7 +102,7 @@ class OdbcLink final : public bridge::Link {
         case CatalogCall::foreign_keys:
           return foreign(statement(), nullptr, 0, nullptr, 0, nullptr, 0, nullptr, 0, s, s_size, t, t_size);
         default:
-          return statistics(statement(), nullptr, 0, s, s_size, t, t_size, SQL_INDEX_UNIQUE, SQL_QUICK);
+          return statistics(statement(), nullptr, 0, s, s_size, t, t_size, SQL_INDEX_ALL, SQL_QUICK);
       }
     };
     try {

@@ -138,10 +138,12 @@ void add_effects(source::Lease& lease, std::span<const Table> tables, std::span<
     using enum Trigger::Event;
     const std::string event = row.text(3);
     seen(shapes[table].triggers)
-        .push_back({row.text(2), event == "INSERT"   ? insert
-                                 : event == "UPDATE" ? update
-                                 : event == "DELETE" ? remove
-                                                     : truncate});
+        .push_back({row.text(2),
+                    event == "INSERT"   ? insert
+                    : event == "UPDATE" ? update
+                    : event == "DELETE" ? remove
+                                        : truncate,
+                    row.text(4)});
   });
   std::vector<std::string> last(tables.size());
   const auto add_referrer = [&](std::size_t table, Fields row) {

@@ -80,6 +80,7 @@ struct Trigger {
 
   std::string name;
   Event event = Event::insert;
+  std::string body{};  ///< Its statement, on an engine where some tables are not `transactional`.
 };
 
 struct Shape {
@@ -99,7 +100,7 @@ struct Shape {
 /// How much of a shape is looked up. Each takes in those before it.
 enum class Detail {
   columns,    ///< One cheap question.
-  structure,  ///< Keys, indexes, rows, `transactional`, and the columns' `values`.
+  structure,  ///< Keys, indexes, rows, `transactional`, and what CHECKs tell of the columns.
   effects,    ///< What else a write sets off. MariaDB opens every table to find referrers.
 };
 

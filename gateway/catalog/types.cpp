@@ -120,13 +120,16 @@ void read_checks(const sql::Syntax& syntax, std::string_view text, std::string_v
     if (!is_word(tokens[at - 1], "check") || tokens[at].kind != sql::TokenKind::open) continue;
     const std::vector<sql::Token> condition = bare(tokens.subspan(at, tokens[at].partner - at));
     std::vector<std::string> values = listed_values(condition, syntax);
-    if (values.empty() || !condition[0].is_name()) continue;
-    const std::string_view name = value.empty() ? condition[0].value : value;
+    const bool is_json = condition.size() == 2 && is_word(condition[0], "json_valid");
+    if (!is_json && (values.empty() || !condition[0].is_name())) continue;
+    const std::string_view name = value.empty() ? condition[is_json ? 1 : 0].value : value;
     auto column = std::ranges::find(columns, name, &Column::name);
     if (column == columns.end())
       column =
           std::ranges::find_if(columns, [&](const Column& c) { return equal_ignoring_case(c.name, name); });
     if (column == columns.end()) continue;
+    if (is_json) column->family = Family::json;
+    if (values.empty()) continue;
     if (!column->values.empty())
       std::erase_if(values,
                     [&](const std::string& one) { return std::ranges::count(column->values, one) == 0; });

@@ -13,7 +13,7 @@ namespace sluice::catalog {
 void read_type(std::string_view type, bool enforced, Column& column);
 
 /// Sets `values` on each column for which `text` has a `CHECK (column IN (...))` and nothing more in that
-/// clause. VALUE stands for the column named `value`.
+/// clause. VALUE stands for the column named `value`. `CHECK (json_valid(column))` sets its family.
 void read_checks(const sql::Syntax& syntax, std::string_view text, std::string_view value,
                  std::span<Column> columns);
 

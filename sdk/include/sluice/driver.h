@@ -201,7 +201,8 @@ enum {
    * partial, its condition, column, expression in place of a column, whether descending, whether only the
    * start of the value is indexed. One row a part, each index's together and in their order. */
   SLUICE_LOOKUP_INDEXES = 8,
-  /* schema, table, name of a trigger or rule, event ("INSERT", "UPDATE", "DELETE" or "TRUNCATE"). */
+  /* schema, table, name of a trigger or rule, event ("INSERT", "UPDATE", "DELETE" or "TRUNCATE"), and its
+   * statement if that could write to a table which a rollback does not restore. */
   SLUICE_LOOKUP_TRIGGERS = 9,
   /* As SLUICE_LOOKUP_KEYS, but the foreign keys that point to the tables asked about. */
   SLUICE_LOOKUP_REFERRERS = 10,

@@ -141,7 +141,7 @@ final class Link {
         case 3:
           return opened(about.getImportedKeys(catalog, schema, table));
         default:
-          return opened(about.getIndexInfo(catalog, schema, table, true, true));
+          return opened(about.getIndexInfo(catalog, schema, table, false, true));
       }
     } catch (SQLFeatureNotSupportedException | UnsupportedOperationException | AbstractMethodError lacking) {
       return opened(null);
