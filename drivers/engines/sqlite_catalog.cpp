@@ -33,9 +33,11 @@ constexpr const char* tables_with_estimates = R"(
   LEFT JOIN (SELECT tbl, max(CAST(stat AS INTEGER)) AS estimate FROM sqlite_stat1 GROUP BY tbl) ON tbl = name)";
 
 // A primary key with no index of its own is the rowid, which is never NULL.
-constexpr const char* columns = R"(
+constexpr const char* column_facts = R"(
   SELECT 'main', owner, name, type, NOT ("notnull" OR is_rowid),
-         CASE WHEN hidden > 1 THEN 'generated' ELSE dflt_value END, NULL,
+         CASE WHEN hidden < 2 THEN dflt_value
+              ELSE 'generated' || coalesce((SELECT ' as ' || formula FROM formulas
+                                            WHERE of_table = owner AND of_column = name), '') END, NULL,
          'loose ' || CASE WHEN hidden > 1 THEN 'generated' WHEN hidden THEN 'hidden internal'
                           WHEN is_rowid THEN 'assigned' ELSE '' END
   FROM (SELECT t.name AS owner, c.*,
@@ -122,18 +124,30 @@ bool has_statistics(const Ask& ask) {
   return !ask("SELECT 1 FROM pragma_table_info('sqlite_stat1')").empty();
 }
 
-/// A view of something that is gone, or a virtual table whose module is, would fail the whole query.
-std::string unless_broken(const std::string& chosen, const Ask& ask) {
-  std::string broken = "''";
-  for (const auto& row : ask(chosen + ") SELECT name FROM chosen WHERE NOT is_stored")) {
-    try {
-      ask("SELECT 1 FROM pragma_table_xinfo(" + literal(row[0]) + ") LIMIT 1");
-    } catch (const sdk::Failure& failure) {
-      if (failure.kind == SLUICE_ERROR_BROKEN || failure.message.starts_with("interrupted")) throw;
-      broken += ',' + literal(row[0]);
-    }
+/// A view of something that is gone, or a virtual table whose module is, would fail the query of all the
+/// others.
+bool is_broken(const std::string& table, const Ask& ask) {
+  try {
+    ask("SELECT 1 FROM pragma_table_xinfo(" + literal(table) + ") LIMIT 1");
+    return false;
+  } catch (const sdk::Failure& failure) {
+    if (failure.kind == SLUICE_ERROR_BROKEN || failure.message.starts_with("interrupted")) throw;
+    return true;
   }
-  return " AND name NOT IN (" + broken + ')';
+}
+
+/// `open` is the WITH clause without its last parenthesis.
+std::string columns(const std::string& open, const Ask& ask) {
+  std::string broken = "''", formulas = "(NULL, NULL, NULL)";
+  for (const auto& row : ask(open + R"()
+         SELECT name, CASE WHEN is_stored THEN sql END FROM chosen t
+         WHERE CASE WHEN is_stored THEN EXISTS (SELECT 1 FROM pragma_table_xinfo(t.name) WHERE hidden) ELSE 1 END)")) {
+    if (row[1].empty() && is_broken(row[0], ask)) broken += ',' + literal(row[0]);
+    for (const auto& [column, formula] : formulas_of(row[1]))
+      formulas += ",(" + literal(row[0]) + ',' + literal(column) + ',' + literal(formula) + ')';
+  }
+  return open + " AND name NOT IN (" + broken + ")), formulas(of_table, of_column, formula) AS (VALUES " +
+         formulas + ')' + column_facts;
 }
 
 /// A small table is counted. A larger one goes by ANALYZE, or else by the span of its rowids and how densely
@@ -226,7 +240,7 @@ std::string catalog_query(const sluice_lookup& lookup, const Ask& ask) {
     case SLUICE_LOOKUP_TABLES:
       return chosen + (has_statistics(ask) ? tables_with_estimates : tables);
     case SLUICE_LOOKUP_COLUMNS:
-      return open + unless_broken(open, ask) + ") " + columns;
+      return columns(open, ask);
     case SLUICE_LOOKUP_KEYS:
       return chosen + keys(own_keys);
     case SLUICE_LOOKUP_REFERRERS:

@@ -98,6 +98,18 @@ bool resolves_conflicts(std::string_view create) {
   return false;
 }
 
+std::vector<std::pair<std::string, std::string_view>> formulas_of(std::string_view create) {
+  const auto tokens = tokens_of(create);
+  std::vector<std::pair<std::string, std::string_view>> formulas;
+  for (const Tokens column : items_of(tokens)) {
+    Tokens rest = after(column, "as");
+    while (!rest.empty() && rest[0] != "(") rest = after(rest, "as");  // Any other belongs to a CAST.
+    if (const auto inside = items_of(rest); !inside.empty())
+      formulas.emplace_back(unquoted(column[0]), text_of(inside[0]));
+  }
+  return formulas;
+}
+
 IndexText text_of_index(std::string_view create) {
   const auto tokens = tokens_of(create);
   IndexText index{{}, text_of(after(tokens, "where"))};

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 // What SQLite tells only in the text of a CREATE statement. The engine has accepted that text, so these need
@@ -16,6 +17,9 @@ std::string_view event_of_trigger(std::string_view create);
 /// Whether a table has ON CONFLICT REPLACE or IGNORE, by which a write removes or skips rows as a trigger
 /// might.
 bool resolves_conflicts(std::string_view create);
+
+/// The name and expression of each generated column of a table.
+std::vector<std::pair<std::string, std::string_view>> formulas_of(std::string_view create);
 
 struct IndexText {
   std::vector<std::string_view> parts;  ///< Without ASC or DESC.
