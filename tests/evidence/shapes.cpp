@@ -51,7 +51,7 @@ std::string text_of(const Index& index) {
                     mark(part.prefix, "prefix"));
   return fmt::format("({})", fmt::join(parts, ",")) + mark(index.primary, "primary") +
          mark(index.unique, "unique") + mark(index.partial, "where " + index.condition) +
-         mark(index.method != "btree", index.method);
+         mark(!index.method.empty() && index.method != "btree", index.method);
 }
 
 std::string text_of(const Trigger& trigger) {
