@@ -58,7 +58,8 @@ int bind(sqlite3_stmt* statement, int index, const sluice_value& value) {
 
 class Connection {
  public:
-  explicit Connection(const sluice_login& login) : database_(open(login, access_)) {
+  explicit Connection(const sluice_login& login)
+      : database_(open(login, access_)), keeps_state_(login.writable && is_state_file(login)) {
     if (login.writable) command("PRAGMA foreign_keys = 1; PRAGMA query_only = 1");
     accept_quoted_strings(false);
     // sqlite3_interrupt is lost on a statement that has not started, so there is a flag as well.
@@ -78,6 +79,7 @@ class Connection {
   void describe(sluice_session& session) {
     execute(sdk::request("SELECT 1 FROM sqlite_schema LIMIT 0"));  // Fails if the file is no database.
     finish();
+    if (keeps_state_) write_ahead();
     session.engine = sdk::text("SQLite");
     session.version = sdk::text(sqlite3_libversion());
     session.version_number = static_cast<std::uint32_t>(sqlite3_libversion_number());
@@ -89,9 +91,14 @@ class Connection {
 
   std::size_t execute(const sluice_request& request) {
     require_same_file();
-    notices_.clear();
     changes_before_ = sqlite3_total_changes64(database_.get());
-    statement_ = prepare(sdk::view(request.sql));
+    if (statement_ && sqlite3_sql(statement_.get()) == sdk::view(request.sql)) {
+      sqlite3_reset(statement_.get());
+      sqlite3_clear_bindings(statement_.get());
+    } else {
+      notices_.clear();
+      statement_ = prepare(sdk::view(request.sql));
+    }
     int index = 0;
     for (const sluice_value& parameter : sdk::parameters(request)) {
       if (bind(statement_.get(), ++index, parameter) != SQLITE_OK) throw failure();
@@ -191,6 +198,20 @@ class Connection {
     return rows;
   }
 
+  /// Readers then never hold up the writer. If several processes switch at once, SQLite does not wait for its
+  /// lock, but fails.
+  void write_ahead() {
+    for (int tries = 100;; --tries, sqlite3_sleep(10)) {
+      try {
+        return command(
+            "PRAGMA query_only = 0; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; "
+            "PRAGMA journal_size_limit = 8388608; PRAGMA query_only = 1");
+      } catch (const sdk::Failure& cause) {
+        if (cause.vendor_code != SQLITE_BUSY || tries == 0) throw;
+      }
+    }
+  }
+
   /// A file that is replaced, as a fresh copy of a database often is, would go on giving its old rows.
   void require_same_file() {
     int moved = 0;
@@ -270,6 +291,7 @@ class Connection {
   std::atomic<bool> cancelled_ = false;
   Access access_ = Access::read;
   Database database_;
+  const bool keeps_state_;
   Statement statement_;
   bool accepts_quoted_strings_ = false;
   std::int64_t changes_before_ = 0;

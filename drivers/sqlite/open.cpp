@@ -61,7 +61,7 @@ std::string path_of(const sluice_login& login) {
   sdk::take_until(query, ':');
   if (query.starts_with("//")) query.remove_prefix(2);
   const std::string path = sdk::percent_decoded(sdk::take_until(query, '?'));
-  if (!query.empty() && query != "mode=ro") {
+  if (!query.empty() && query != "mode=ro" && !is_state_file(login)) {
     throw sdk::Failure{"a SQLite URL takes no options; if the ? is part of the path, write it as %3F"};
   }
   if (path.empty()) throw sdk::Failure{"the URL names no file; write sqlite:///absolute/path"};
@@ -90,6 +90,10 @@ void spare_the_owner(sqlite3* database) {
 }
 
 }  // namespace
+
+bool is_state_file(const sluice_login& login) {
+  return sdk::view(login.url).ends_with("?mode=state");
+}
 
 Database open(const sluice_login& login, Access& access) {
   const std::string path = path_of(login);

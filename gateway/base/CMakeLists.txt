@@ -1,4 +1,4 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 sluice_library(base
   SOURCES ${sources} PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE Boost::headers OpenSSL::Crypto spdlog::spdlog)
+  PRIVATE Boost::headers OpenSSL::Crypto)

@@ -1,28 +1,26 @@
 #include "base/log.hpp"
 
-#include <spdlog/logger.h>
-#include <spdlog/sinks/basic_file_sink.h>
-#include <spdlog/sinks/stdout_sinks.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <unistd.h>
 
+#include <algorithm>
+#include <atomic>
+#include <climits>
+#include <filesystem>
 #include <iterator>
+#include <mutex>
+#include <system_error>
+#include <utility>
+
+#include "base/utc.hpp"
 
 namespace sluice::log {
 namespace {
 
-spdlog::logger logger_for(spdlog::sink_ptr sink) {
-  spdlog::logger result("sluice", std::move(sink));
-  result.set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc);
-  result.flush_on(spdlog::level::info);
-  return result;
-}
-
-spdlog::logger& logger() {
-  static spdlog::logger instance = logger_for(std::make_shared<spdlog::sinks::stderr_sink_mt>());
-  return instance;
-}
-
-void write(spdlog::level::level_enum level, std::string_view message) {
-  std::string line;
+std::string log_line(std::string_view level, std::string_view message) {
+  std::string line = fmt::format("{} {} ", utc_text(std::chrono::system_clock::now()), level);
   for (const char c : message) {
     if (static_cast<unsigned char>(c) < 0x20 || c == 0x7f) {
       fmt::format_to(std::back_inserter(line), "\\x{:02x}", static_cast<int>(c));
@@ -30,29 +28,107 @@ void write(spdlog::level::level_enum level, std::string_view message) {
       line += c;
     }
   }
-  logger().log(level, line);
+  return line + '\n';
+}
+
+class Outlet {
+ public:
+  std::atomic<bool> only_errors = false;
+
+  void redirect(int descriptor) { descriptor_ = descriptor; }
+
+  void add(std::string_view lines) {
+    const std::lock_guard lock(mutex_);
+    if (kept_.size() < most_kept) {
+      kept_ += lines;
+    } else {
+      lost_ += std::ranges::count(lines, '\n');
+    }
+    drain();
+  }
+
+  bool flush(std::chrono::milliseconds patience) {
+    for (bool waited = false;; waited = true) {
+      std::unique_lock lock(mutex_);
+      const bool progressed = drain();
+      if (kept_.empty()) return true;
+      lock.unlock();
+      if ((waited && !progressed) || !is_ready(patience)) return false;
+    }
+  }
+
+ private:
+  static constexpr std::size_t most_kept = std::size_t{8} << 20;
+
+  bool is_ready(std::chrono::milliseconds patience = {}) const {
+    pollfd wish{descriptor_, POLLOUT, 0};
+    return poll(&wish, 1, static_cast<int>(patience.count())) == 1;
+  }
+
+  /// A pipe that is ready takes PIPE_BUF bytes at once, and never mixes them with another process's. Returns
+  /// whether anything was written.
+  bool drain() {
+    std::string_view rest = kept_;
+    while (!rest.empty() && is_ready()) {
+      std::string_view piece = rest.substr(0, PIPE_BUF);
+      if (const std::size_t end = piece.rfind('\n'); end != std::string_view::npos)
+        piece = rest.substr(0, end + 1);
+      const ssize_t written = write(descriptor_, piece.data(), piece.size());
+      if (written <= 0) break;
+      rest.remove_prefix(static_cast<std::size_t>(written));
+    }
+    if (rest.size() == kept_.size()) return false;
+    kept_.erase(0, kept_.size() - rest.size());
+    if (lost_ > 0 && kept_.size() < most_kept) {
+      kept_ += log_line("error", fmt::format("{} lines were lost, because the log was not read or was full",
+                                             std::exchange(lost_, 0)));
+    }
+    return true;
+  }
+
+  std::atomic<int> descriptor_ = STDERR_FILENO;
+  std::mutex mutex_;
+  std::string kept_;
+  std::ptrdiff_t lost_ = 0;
+};
+
+Outlet& outlet() {
+  static Outlet instance;
+  return instance;
 }
 
 }  // namespace
 
 void write_to(const std::string& path) {
-  logger() = logger_for(std::make_shared<spdlog::sinks::basic_file_sink_mt>(path));
+  std::error_code shows_in_open;
+  std::filesystem::create_directories(std::filesystem::path(path).parent_path(), shows_in_open);
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+  if (descriptor < 0) throw std::system_error(errno, std::generic_category(), "cannot open the log " + path);
+  outlet().redirect(descriptor);
 }
 
 void only_errors() {
-  logger().set_level(spdlog::level::err);
+  outlet().only_errors = true;
 }
 
 void info(std::string_view message) {
-  write(spdlog::level::info, message);
+  if (!outlet().only_errors) lines(log_line("info", message));
 }
 
 void warning(std::string_view message) {
-  write(spdlog::level::warn, message);
+  if (!outlet().only_errors) lines(log_line("warning", message));
 }
 
 void error(std::string_view message) {
-  write(spdlog::level::err, message);
+  lines(log_line("error", message));
+}
+
+void lines(std::string_view text) {
+  outlet().add(text);
+}
+
+bool flush(std::chrono::milliseconds patience) {
+  return outlet().flush(patience);
 }
 
 }  // namespace sluice::log

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "base/caller.hpp"
+#include "base/error.hpp"
 #include "config/settings.hpp"
 #include "state/entry.hpp"
 
@@ -15,6 +17,7 @@ namespace sluice::state {
 
 class Database;
 class Trail;
+class Webhook;
 
 /// All that an approval is bound to. Give the same when it is asked for and when it is used.
 struct Write {
@@ -62,6 +65,21 @@ struct Approver {
   std::string name;
   /// Those whose writes they may see and decide.
   std::vector<config::SourceSettings> sources;
+  /// The person behind a webhook's answer, who may be a caller too.
+  std::string stands_for{};
+};
+
+class NotDecided : public Error {
+ public:
+  enum class Why { unknown, own, settled };
+
+  NotDecided(Why why, const std::string& message)
+      : Error(why == Why::own ? ErrorCode::access_denied : ErrorCode::invalid_argument, message), why_(why) {}
+
+  Why why() const { return why_; }
+
+ private:
+  Why why_;
 };
 
 /// A user or token, with the sources that its approver roles grant. Throws ACCESS_DENIED if there are none.
@@ -71,12 +89,14 @@ Approver approver_for(const Caller& caller, const config::Settings& settings);
 /// Each member waits for that database, and throws an Error that tells its reader what to do.
 class Approvals {
  public:
-  Approvals(Database& database, Trail& trail, const config::ApprovalSettings& settings);
+  Approvals(Database& database, Trail& trail, const config::Settings& settings);
   Approvals(const Approvals&) = delete;
   Approvals& operator=(const Approvals&) = delete;
   ~Approvals();
 
-  void update(const config::ApprovalSettings& settings);
+  void update(const config::Settings& settings);
+
+  Webhook& webhook() { return *webhook_; }
 
   /// Stores the request and, in the background, posts it to the webhook. If the same write waits already,
   /// with the same count of rows, that request is returned.
@@ -97,16 +117,20 @@ class Approvals {
   /// Oldest first.
   std::vector<Approval> waiting(const Approver& approver);
 
-  /// In any status. Throws INVALID_ARGUMENT if the approver has no such request.
+  /// In any status. Throws NotDecided if the approver has no such request.
   Approval find(std::string_view id, const Approver& approver);
 
-  /// Throws ACCESS_DENIED if the request is the approver's own, and INVALID_ARGUMENT unless it waits.
+  /// Throws NotDecided unless the request waits and is another's.
   Approval decide(std::string_view id, const Approver& approver, Decision decision);
 
  private:
-  struct Parts;
+  Approval own(std::string_view id, const Write& write);
+  bool settle(Approval& approval, const std::string& by, Decision decision);
 
-  std::unique_ptr<Parts> parts_;
+  Database& database_;
+  Trail& trail_;
+  std::atomic<std::chrono::milliseconds> lifetime_;
+  std::unique_ptr<Webhook> webhook_;
 };
 
 }  // namespace sluice::state

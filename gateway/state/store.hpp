@@ -1,6 +1,9 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
+#include <mutex>
+#include <optional>
 #include <string>
 
 #include "config/settings.hpp"
@@ -34,10 +37,21 @@ class Store {
   /// and throws an Error.
   std::string signing_key();
 
+  /// The state folder, which has been made. There is one with state_url too. Throws an Error.
+  std::filesystem::path folder() const;
+
+  /// Keeps UTF-8 text without NUL under a new name, for every process. These two wait, and throw an Error.
+  void keep(std::string_view name, std::string_view text, std::chrono::system_clock::time_point until);
+
+  /// Nothing, once it has expired.
+  std::optional<std::string> kept(std::string_view name);
+
  private:
   std::unique_ptr<Database> database_;
   Trail trail_;
   Approvals approvals_;
+  std::mutex mutex_;
+  std::string signing_key_;
 };
 
 }  // namespace sluice::state

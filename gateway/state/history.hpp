@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "state/entry.hpp"
+
+namespace sluice::state {
+
+class Database;
+
+/// An entry must have SQL, and meet all of these.
+struct Search {
+  /// Nothing means anyone.
+  std::optional<std::string> caller{};
+  std::vector<std::string> sources{};
+  bool without_source_too = false;
+  /// `to` itself is too late.
+  Moment from = Moment::min(), to = Moment::max();
+  /// Part of the file's path, in any letter case. These three may be empty.
+  std::string file{};
+  /// Part of the SQL, in any letter case.
+  std::string keyword{};
+  /// In RE2's syntax. It may match any part of the SQL.
+  std::string regex{};
+  std::size_t limit = 0;
+};
+
+struct Hits {
+  std::uint64_t count = 0;
+  /// Newest first, and without the texts of a write.
+  std::vector<Entry> newest;
+};
+
+/// Waits for the database. Throws an Error, which is INVALID_ARGUMENT for a bad regex.
+Hits search_history(Database& database, const Search& search, const std::stop_token& stop);
+
+}  // namespace sluice::state
