@@ -69,10 +69,7 @@ Settings load(std::string_view target) {
 }
 
 std::string password_of(const SourceSettings& source) {
-  if (source.password_file.empty()) return source.password;
-  std::string password = read_text(source.password_file);
-  password.erase(password.find_last_not_of('\n') + 1);
-  return password;
+  return source.password_file.empty() ? source.password : read_password(source.password_file);
 }
 
 }  // namespace sluice::config

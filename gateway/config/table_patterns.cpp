@@ -45,10 +45,9 @@ TablePattern pattern_of(std::vector<std::string> parts) {
   return {parts[0], parts[1], parts[2]};
 }
 
-}  // namespace
-
-std::vector<TablePattern> parse_table_patterns(std::string_view text) {
-  std::vector<TablePattern> patterns;
+/// The parts of each name in a list.
+std::vector<std::vector<std::string>> split_names(std::string_view text) {
+  std::vector<std::vector<std::string>> names;
   while (!(text = trim(text)).empty()) {
     if (text.starts_with(',')) {
       text.remove_prefix(1);
@@ -59,7 +58,25 @@ std::vector<TablePattern> parse_table_patterns(std::string_view text) {
       text.remove_prefix(1);
       parts.push_back(take_name_part(text));
     }
-    patterns.push_back(pattern_of(std::move(parts)));
+    names.push_back(std::move(parts));
+  }
+  return names;
+}
+
+}  // namespace
+
+std::vector<TablePattern> parse_table_patterns(std::string_view text) {
+  std::vector<TablePattern> patterns;
+  for (std::vector<std::string>& parts : split_names(text)) patterns.push_back(pattern_of(std::move(parts)));
+  return patterns;
+}
+
+std::vector<ColumnPattern> parse_column_patterns(std::string_view text) {
+  std::vector<ColumnPattern> patterns;
+  for (std::vector<std::string>& parts : split_names(text)) {
+    if (parts.size() < 2 || parts.size() > 4 || parts.back().empty())
+      throw BadSettings("expected table.column or schema.table.column; *.column means that of every table");
+    patterns.push_back({pattern_of({parts.begin(), parts.end() - 1}), parts.back(), join(parts, ".")});
   }
   return patterns;
 }

@@ -11,4 +11,7 @@ namespace sluice::config {
 /// three quotes, where the closing mark is doubled to be itself. Throws BadSettings.
 std::vector<TablePattern> parse_table_patterns(std::string_view text);
 
+/// The same, with one more part for the column.
+std::vector<ColumnPattern> parse_column_patterns(std::string_view text);
+
 }  // namespace sluice::config

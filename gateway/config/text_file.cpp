@@ -94,4 +94,10 @@ std::filesystem::path resolve(const std::filesystem::path& folder, std::string_v
   return path.empty() ? std::filesystem::path() : (folder / path).lexically_normal();
 }
 
+std::string read_password(const std::filesystem::path& file) {
+  std::string password = read_text(file);
+  password.erase(password.find_last_not_of('\n') + 1);
+  return password;
+}
+
 }  // namespace sluice::config

@@ -28,4 +28,7 @@ std::filesystem::path folder_of(const std::filesystem::path& file);
 /// `path` as seen from `folder`; empty if `path` is.
 std::filesystem::path resolve(const std::filesystem::path& folder, std::string_view path);
 
+/// As `read_text`, without the line ends at the end.
+std::string read_password(const std::filesystem::path& file);
+
 }  // namespace sluice::config

@@ -1,9 +1,12 @@
 #include "config/toml_value.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
 #include "config/settings.hpp"
+#include "config/table_patterns.hpp"
 #include "config/text_file.hpp"
 #include "config/values.hpp"
 
@@ -16,10 +19,10 @@ std::vector<Piece> TomlValue::pieces() const {
   return environment_.expand(written);
 }
 
-void TomlValue::expect_one_of(std::initializer_list<std::string> choices) const {
-  const std::string word = node_.is_string() ? to_lower(trim(text())) : "";
-  if (std::find(choices.begin(), choices.end(), word) != choices.end()) return;
-  throw BadSettings("expected one of " + join(choices));
+std::size_t TomlValue::choice(std::initializer_list<std::string> choices) const {
+  const auto* found = std::ranges::find(choices, node_.is_string() ? to_lower(trim(text())) : "");
+  if (found == choices.end()) throw BadSettings("expected one of " + join(choices));
+  return static_cast<std::size_t>(found - choices.begin());
 }
 
 std::filesystem::path TomlValue::path() const {
@@ -45,12 +48,35 @@ std::size_t TomlValue::number(std::size_t least, std::size_t most) const {
   return parse_number(unquoted("a whole number"), least, most);
 }
 
-std::size_t TomlValue::size() const {
-  return parse_size(node_.is_string() ? text() : unquoted("a size"));
+std::size_t TomlValue::size(std::size_t most) const {
+  return parse_size(node_.is_string() ? text() : unquoted("a size"), most);
 }
 
-std::chrono::milliseconds TomlValue::duration() const {
-  return parse_duration(node_.is_string() ? text() : "");
+std::chrono::milliseconds TomlValue::duration(std::chrono::milliseconds most) const {
+  return parse_duration(node_.is_string() ? text() : "", most);
+}
+
+double TomlValue::real() const {
+  const double number = node_.is_number() ? node_.value_or(std::nan("")) : std::nan("");
+  if (!std::isfinite(number)) throw BadSettings("expected a number, without quotes");
+  return number;
+}
+
+Json TomlValue::json() const {
+  if (node_.is_string()) return text();
+  if (node_.is_boolean()) return boolean();
+  if (node_.is_integer()) return node_.as_integer()->get();
+  if (node_.is_floating_point()) return real();
+  if (!node_.is_array()) throw BadSettings("expected a string, a number, a boolean or a list");
+  Json items = Json::array();
+  for (const toml::node& item : *node_.as_array())
+    items.push_back(TomlValue(item, environment_, folder_).json());
+  return items;
+}
+
+std::string TomlValue::scalar() const {
+  if (!node_.is_value()) throw BadSettings("expected a string, a number or a boolean");
+  return node_.is_string() ? text() : json().dump();
 }
 
 std::vector<std::string> TomlValue::texts() const {
@@ -69,6 +95,17 @@ std::vector<std::filesystem::path> TomlValue::paths() const {
   std::vector<std::filesystem::path> result;
   for (const std::string& item : texts()) result.push_back(resolve(folder_, item));
   return result;
+}
+
+std::vector<TablePattern> TomlValue::table_patterns() const {
+  std::vector<TablePattern> patterns;
+  for (const std::string& item : texts())
+    std::ranges::move(parse_table_patterns(item), std::back_inserter(patterns));
+  return patterns;
+}
+
+std::vector<std::string> TomlValue::one_or_more() const {
+  return node_.is_string() ? std::vector{std::string(trim(text()))} : texts();
 }
 
 }  // namespace sluice::config

@@ -10,7 +10,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/json.hpp"
 #include "config/environment.hpp"
+#include "config/source_settings.hpp"
 
 namespace sluice::config {
 
@@ -23,16 +25,33 @@ class TomlValue {
 
   std::vector<Piece> pieces() const;
   std::string text() const { return text_of(pieces()); }
-  void expect_one_of(std::initializer_list<std::string> choices) const;
+
+  /// One of `choices`, written in any letter case: its place among them, or itself.
+  std::size_t choice(std::initializer_list<std::string> choices) const;
+  std::string word(std::initializer_list<std::string> choices) const {
+    return choices.begin()[choice(choices)];
+  }
+
   std::filesystem::path path() const;
   bool boolean() const;
   std::size_t number(std::size_t least, std::size_t most) const;
-  std::size_t size() const;
-  std::chrono::milliseconds duration() const;
+  std::size_t size(std::size_t most = std::size_t{1} << 30) const;
+  std::chrono::milliseconds duration(std::chrono::milliseconds most = std::chrono::hours(24)) const;
+  double real() const;
+
+  /// A string, a number, a boolean or an array of those.
+  Json json() const;
+
+  /// The text of a string, a number or a boolean.
+  std::string scalar() const;
 
   /// The items of an array of strings, without those that expand to nothing.
   std::vector<std::string> texts() const;
   std::vector<std::filesystem::path> paths() const;
+  std::vector<TablePattern> table_patterns() const;
+
+  /// As `texts`, but a lone string will do.
+  std::vector<std::string> one_or_more() const;
 
  private:
   /// The text of an integer, or of a string that holds a variable. A plain string is no `kind`.

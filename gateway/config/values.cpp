@@ -1,6 +1,9 @@
 #include "config/values.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <boost/url/parse.hpp>
 #include <charconv>
 #include <cmath>
 #include <optional>
@@ -19,7 +22,8 @@ struct Unit {
   double factor;
 };
 
-constexpr Unit time_units[] = {{"ms", 1}, {"s", 1e3}, {"m", 60e3}, {"min", 60e3}, {"h", 3600e3}};
+constexpr Unit time_units[] = {{"ms", 1},     {"s", 1e3},    {"m", 60e3},
+                               {"min", 60e3}, {"h", 3600e3}, {"d", 86400e3}};
 constexpr Unit size_units[] = {{"", 1},     {"B", 1},         {"kB", 1e3},      {"MB", 1e6},
                                {"GB", 1e9}, {"KiB", 1 << 10}, {"MiB", 1 << 20}, {"GiB", 1 << 30}};
 
@@ -57,14 +61,41 @@ std::size_t parse_number(std::string_view text, std::size_t least, std::size_t m
   throw BadSettings("expected a whole number from " + std::to_string(least) + " to " + std::to_string(most));
 }
 
-std::chrono::milliseconds parse_duration(std::string_view text) {
-  if (const auto count = quantity(text, time_units, 24 * 3600e3)) return std::chrono::milliseconds(*count);
-  throw BadSettings(R"(expected a time from "1ms" to "24h" with its unit (ms, s, m or h), such as "30s")");
+std::chrono::milliseconds parse_duration(std::string_view text, std::chrono::milliseconds most) {
+  if (const auto count = quantity(text, time_units, static_cast<double>(most.count())))
+    return std::chrono::milliseconds(*count);
+  const auto days = most / std::chrono::days(1);
+  throw BadSettings(
+      fmt::format(R"(expected a time from "1ms" to "{}" with its unit (ms, s, m, h or d), such as "30s")",
+                  days == 1 ? "24h" : fmt::format("{}d", days)));
 }
 
-std::size_t parse_size(std::string_view text) {
-  if (const auto bytes = quantity(text, size_units, 1 << 30)) return *bytes;
-  throw BadSettings(R"(expected a size from 1 byte to "1GiB", such as 4096, "32KiB" or "2MB")");
+std::size_t parse_size(std::string_view text, std::size_t most) {
+  if (const auto bytes = quantity(text, size_units, static_cast<double>(most))) return *bytes;
+  throw BadSettings(
+      fmt::format(R"(expected a size from 1 byte to "{}GiB", such as 4096, "32KiB" or "2MB")", most >> 30));
+}
+
+Rate parse_rate(std::string_view text) {
+  text = trim(text);
+  if (text.empty() || equal_ignoring_case(text, "off")) return {};
+  const std::size_t slash = std::min(text.find('/'), text.size());
+  const std::string period(trim(text.substr(std::min(slash + 1, text.size()))));
+  try {
+    return {parse_number(text.substr(0, slash), 1, 1'000'000'000),
+            parse_duration(period.find_first_of("0123456789") == 0 ? period : '1' + period)};
+  } catch (const BadSettings&) {
+    throw BadSettings(R"(expected calls and a period, such as "20/s", "600/min" or "100/10s"; or "off")");
+  }
+}
+
+std::string parse_web_url(std::string_view text) {
+  text = trim(text);
+  if (text.empty()) return {};
+  const auto url = boost::urls::parse_uri(text);
+  if (!url || url->encoded_host().empty() || (scheme_of(text) != "http" && scheme_of(text) != "https"))
+    throw BadSettings("expected a URL that starts with https:// or http://");
+  return std::string(text);
 }
 
 std::string parse_name(std::string_view text) {
