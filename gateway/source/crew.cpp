@@ -50,7 +50,7 @@ Health Crew::health() const {
   return health_;
 }
 
-void Crew::submit(std::shared_ptr<Job> job) {
+void Crew::submit(const std::shared_ptr<Job>& job) {
   const Time now = Clock::now();
   const Time deadline = job->deadline = now + job->timeout;
   const std::stop_token stop = job->stop;
@@ -62,8 +62,7 @@ void Crew::submit(std::shared_ptr<Job> job) {
     return job->answer(explain(*job, Refusal::withdrawn));
   }
   alarm_->ring_by(pool_.is_backing_off() || stop.stop_requested() ? now : deadline);
-  const bool is_probe = job->is_probe;
-  carry_out(pool_.ask({std::move(job), deadline, is_probe}, now), lock);
+  carry_out(pool_.ask({job, deadline, job->is_probe, job->party}, now), lock);
 }
 
 void Crew::carry_out(Queue::Orders orders, Lock& lock) {
@@ -174,7 +173,7 @@ void Crew::serve(const std::shared_ptr<Worker>& worker, Connection& connection) 
     } else {
       if (turn.silent) note_fault({ErrorCode::datasource_unreachable, "it does not answer"});
       wake_watchdog();
-      if (turn.retry) pool_.put_back({job, job->deadline, job->is_probe});
+      if (turn.retry) pool_.put_back({job, job->deadline, job->is_probe, job->party});
       carry_out(pool_.lost(worker, now), lock);
     }
     if (!turn.retry) job->answer(turn.error);

@@ -24,8 +24,8 @@ class Crew : public std::enable_shared_from_this<Crew> {
   const config::SourceSettings& settings() const { return settings_; }
   Health health() const;
 
-  /// The job's `timeout`, `stop` and `is_probe` are set.
-  void submit(std::shared_ptr<Job> job);
+  /// The job's `timeout`, `stop`, `party` and `is_probe` are set.
+  void submit(const std::shared_ptr<Job>& job);
 
   /// One round of the watchdog: it sleeps, at most until `latest`, and then does what is due.
   void watch(Time latest);

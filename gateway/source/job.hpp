@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "source/alarm.hpp"
+#include "source/asker.hpp"
 #include "source/lease.hpp"
 
 namespace sluice::source {
@@ -40,6 +41,7 @@ class Job {
   Time deadline;
   bool is_probe = false;
   std::stop_token stop;
+  Party party = 0;
   std::optional<std::stop_callback<Ring>> on_stop;
   /// Set once the deadline has passed or the caller has left. Whatever `run` then produces is not believed:
   /// MySQL's SLEEP and BENCHMARK, for two, return a value when they are cancelled.

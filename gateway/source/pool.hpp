@@ -2,17 +2,17 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <deque>
 #include <random>
 #include <utility>
 #include <vector>
 
 #include "source/clock.hpp"
+#include "source/fair_queue.hpp"
 
 namespace sluice::source {
 
 enum class Refusal {
-  full,       ///< The queue is.
+  full,       ///< The queue is, and no other party has more of it.
   down,       ///< No connection is open, and none could be opened.
   late,       ///< The deadline passed while every connection was busy.
   withdrawn,  ///< The waiter gave up.
@@ -36,6 +36,7 @@ class Pool {
     Time deadline;
     /// It is taken only if it need not wait for another's turn, and then takes no place from a caller.
     bool is_probe = false;
+    Party party = 0;
   };
 
   struct Grant {
@@ -56,11 +57,13 @@ class Pool {
 
   Orders ask(Request request, Time now) {
     Orders orders;
+    if (!request.is_probe && !has_room_for(request) && queue_.owes_a_place_to(request.party))
+      orders.refusals.emplace_back(queue_.pop_last_of_longest().waiter, Refusal::full);
     if (!has_room_for(request)) {
       orders.refusals.emplace_back(std::move(request.waiter), Refusal::full);
     } else {
       if (is_down()) request.deadline = std::min(request.deadline, now + patience_when_down);
-      queue_.push_back(std::move(request));
+      queue_.push(std::move(request));
     }
     return advance(std::move(orders), now);
   }
@@ -106,7 +109,7 @@ class Pool {
   }
 
   /// Before `lost`: the waiter keeps its turn.
-  void put_back(Request request) { queue_.push_front(std::move(request)); }
+  void put_back(Request request) { queue_.put_back(std::move(request)); }
 
   /// It is dead, so the idle ones probably are too.
   Orders lost(const Connection& connection, Time now) {
@@ -119,25 +122,16 @@ class Pool {
   /// Call it at `next_tick`, and when a waiter has given up.
   Orders tick(Time now, const auto& has_given_up) {
     Orders orders;
-    std::deque<Request> remaining;
-    for (Request& request : queue_) {
-      if (has_given_up(request.waiter)) {
-        orders.refusals.emplace_back(std::move(request.waiter), Refusal::withdrawn);
-      } else if (now >= request.deadline) {
-        orders.refusals.emplace_back(std::move(request.waiter),
-                                     busy_.empty() ? Refusal::down : Refusal::late);
-      } else {
-        remaining.push_back(std::move(request));
-      }
-    }
-    queue_ = std::move(remaining);
+    refuse(orders, Refusal::withdrawn, [&](const Request& request) { return has_given_up(request.waiter); });
+    refuse(orders, busy_.empty() ? Refusal::down : Refusal::late,
+           [&](const Request& request) { return now >= request.deadline; });
     close_idle(orders, [&](const Slot& slot) { return now >= slot.closes(); });
     return advance(std::move(orders), now);
   }
 
   Time next_tick(Time now) const {
     Time next = !queue_.empty() && next_open_ > now ? next_open_ : never;
-    for (const Request& request : queue_) next = std::min(next, request.deadline);
+    queue_.for_each([&](const Request& request) { next = std::min(next, request.deadline); });
     for (const Slot& slot : idle_) next = std::min(next, slot.closes());
     return next;
   }
@@ -153,6 +147,7 @@ class Pool {
     Time retires;
     Time idle_since;
     bool is_probed = false;
+    Party party = 0;
 
     Time closes() const { return std::min(retires, idle_since + longest_idle); }
   };
@@ -160,18 +155,19 @@ class Pool {
   bool has_room_for(const Request& request) const {
     const std::size_t all = queue_.size() + busy_.size();
     if (request.is_probe || all < size_ + queue_size_) return !request.is_probe || all < size_;
-    const auto probes =
-        std::ranges::count_if(queue_, &Request::is_probe) + std::ranges::count_if(busy_, &Slot::is_probed);
+    auto probes = std::ranges::count_if(busy_, &Slot::is_probed);
+    queue_.for_each([&](const Request& waiting) { probes += waiting.is_probe; });
     return all - static_cast<std::size_t>(probes) < size_ + queue_size_;
   }
 
   Orders advance(Orders orders, Time now) {
     // The connection used last is warm, and the ones below it get to time out.
-    for (; !queue_.empty() && !idle_.empty(); queue_.pop_front(), idle_.pop_back()) {
+    for (; !queue_.empty() && !idle_.empty(); idle_.pop_back()) {
+      Request request = queue_.pop([&](Party party) { return std::ranges::count(busy_, party, &Slot::party); });
       Slot& slot = busy_.emplace_back(std::move(idle_.back()));
-      slot.is_probed = queue_.front().is_probe;
-      orders.grants.push_back(
-          {std::move(queue_.front().waiter), slot.connection, now - slot.idle_since > check_after});
+      slot.is_probed = request.is_probe;
+      slot.party = request.party;
+      orders.grants.push_back({std::move(request.waiter), slot.connection, now - slot.idle_since > check_after});
     }
     if (now >= next_open_) {
       const std::size_t most = is_backing_off() ? 1 : queue_.size();
@@ -180,10 +176,17 @@ class Pool {
       opening_ += orders.opens;
       if (orders.opens > 0) last_open_ = now;
     } else if (is_down() && opening_ == 0) {
-      for (Request& request : queue_) orders.refusals.emplace_back(std::move(request.waiter), Refusal::down);
-      queue_.clear();
+      refuse(orders, Refusal::down, [](const Request&) { return true; });
     }
     return orders;
+  }
+
+  void refuse(Orders& orders, Refusal refusal, const auto& is_refused) {
+    queue_.remove_if([&](Request& request) {
+      if (!is_refused(request)) return false;
+      orders.refusals.emplace_back(std::move(request.waiter), refusal);
+      return true;
+    });
   }
 
   Slot take_busy(const Connection& connection) {
@@ -202,7 +205,7 @@ class Pool {
 
   const std::size_t size_, queue_size_;
   std::minstd_rand jitter_;
-  std::deque<Request> queue_;
+  FairQueue<Request> queue_;
   std::vector<Slot> idle_, busy_;
   std::size_t opening_ = 0;
   Duration pause_{};  ///< Zero unless the last attempt to connect failed.

@@ -37,10 +37,11 @@ Health Source::health() const {
   return crew_->health();
 }
 
-void Source::enqueue(std::shared_ptr<Job> job, std::stop_token stop, Duration limit) {
+void Source::enqueue(const std::shared_ptr<Job>& job, const Asker& asker, Duration limit) {
   job->timeout = std::min(settings().timeout, limit);
-  job->stop = std::move(stop);
-  crew_->submit(std::move(job));
+  job->stop = asker.stop;
+  job->party = asker.party;
+  crew_->submit(job);
 }
 
 void Source::probe(Duration limit, std::function<void()> done) {
@@ -51,7 +52,7 @@ void Source::probe(Duration limit, std::function<void()> done) {
   auto whatever_came = [done = std::move(done)](const Outcome<bool>&) { done(); };
   auto job = std::make_shared<JobOf<decltype(ping), decltype(whatever_came)>>(ping, std::move(whatever_came));
   job->is_probe = true;
-  enqueue(std::move(job), {}, limit);
+  enqueue(job, {}, limit);
 }
 
 void Source::watch(const std::stop_token& stop, bool probing) {

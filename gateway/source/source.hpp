@@ -41,8 +41,8 @@ class Source {
   /// the Outcome, once, on any thread; by then nothing of the work is running in the server. The work must
   /// only read: it is run again if its connection was dead.
   template <typename Work, typename Done>
-  void submit(const std::stop_token& stop, Work work, Done done, Duration limit = Duration::max()) {
-    enqueue(std::make_shared<JobOf<Work, Done>>(std::move(work), std::move(done)), stop, limit);
+  void submit(const Asker& asker, Work work, Done done, Duration limit = Duration::max()) {
+    enqueue(std::make_shared<JobOf<Work, Done>>(std::move(work), std::move(done)), asker, limit);
   }
 
   /// Brings `health` up to date, waiting at most `limit`, and calls `done`. A source that is fully occupied
@@ -50,7 +50,7 @@ class Source {
   void probe(Duration limit, std::function<void()> done);
 
  private:
-  void enqueue(std::shared_ptr<Job> job, std::stop_token stop, Duration limit);
+  void enqueue(const std::shared_ptr<Job>& job, const Asker& asker, Duration limit);
   void watch(const std::stop_token& stop, bool probing);
 
   const Driver* driver_;
