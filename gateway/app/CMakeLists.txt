@@ -2,7 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main.cpp$")
 sluice_library(app
   SOURCES ${sources} PUBLIC sluice::config
-  PRIVATE sluice::http sluice::tools)
+  PRIVATE sluice::http sluice::service)
 target_compile_definitions(sluice_app PRIVATE SLUICE_DRIVER_DIR="${SLUICE_DRIVER_DIR}" SLUICE_DEMO_FILE="${SLUICE_DEMO_FILE}")
 
 find_package(CLI11 REQUIRED)

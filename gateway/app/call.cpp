@@ -12,7 +12,7 @@
 #include "app/interruption.hpp"
 #include "base/text.hpp"
 #include "mcp/parse_json.hpp"
-#include "tools/gateway.hpp"
+#include "service/gateway.hpp"
 
 namespace sluice::app {
 namespace {
@@ -30,6 +30,7 @@ void print_result(const mcp::ToolResult& result) {
   for (const mcp::Content& item : result.content) {
     const std::string text = std::get<JsonText>(item).plain();
     std::FILE* stream = &item == result.content.data() && !result.is_error ? stdout : stderr;
+    if (text.empty()) continue;
     fmt::print(stream, "{}{}", text, text.ends_with('\n') ? "" : "\n");
     if (std::fflush(stream) != 0)
       throw std::system_error(errno, std::generic_category(), "cannot write the result");
@@ -38,22 +39,22 @@ void print_result(const mcp::ToolResult& result) {
 
 }  // namespace
 
-int call(const config::Settings& settings, const std::string& tool, const std::string& arguments) {
+int call(const Target& target, const std::string& tool, const std::string& arguments) {
+  const config::Settings settings = target.load();
+  const mcp::Request request(target.caller_in(settings));
   Json parsed = arguments_from(arguments);
-  const Interruption interruption;
+  const Interruption interruption(Interruption::Hangup::stops);
   std::promise<mcp::Outcome<mcp::ToolResult>> replied;
-  tools::Gateway gateway(settings, drivers_for(settings.server), /*probing=*/false);
-  const std::stop_callback on_signal(interruption.token(), [&] {
-    for (tools::Database& database : gateway.databases()) database.source().stop();
-  });
+  service::Gateway gateway(settings, drivers_for(settings.server), /*probing=*/false);
+  const std::stop_callback on_signal(interruption.token(), [&] { gateway.pools().stop(); });
 
+  const std::string prefix = gateway.snapshot()->prefix;
   std::vector<std::string> names;
-  for (const mcp::Tool& listed : gateway.tools({})) names.push_back(listed.name);
-  const bool lacks_prefix =
-      std::ranges::count(names, gateway.prefix() + tool) > 0 || !tool.starts_with(gateway.prefix());
+  for (const mcp::Tool& listed : gateway.tools(request)) names.push_back(listed.name);
+  const bool lacks_prefix = std::ranges::count(names, prefix + tool) > 0 || !tool.starts_with(prefix);
 
   auto reply = replied.get_future();
-  gateway.call_tool({}, lacks_prefix ? gateway.prefix() + tool : tool, std::move(parsed),
+  gateway.call_tool(request, lacks_prefix ? prefix + tool : tool, std::move(parsed),
                     [&](mcp::Outcome<mcp::ToolResult> outcome) { replied.set_value(std::move(outcome)); });
   const auto outcome = reply.get();
   if (const auto* result = std::get_if<mcp::ToolResult>(&outcome)) {

@@ -7,7 +7,8 @@
 #include "app/commands.hpp"
 #include "app/installation.hpp"
 #include "base/text.hpp"
-#include "tools/gateway.hpp"
+#include "service/gateway.hpp"
+#include "service/review.hpp"
 
 namespace sluice::app {
 namespace {
@@ -32,19 +33,10 @@ struct Report {
 
 Report inspect(const access::View& view) {
   const std::vector<catalog::Table> tables = access::exposed_tables(view);
-  Report report{tables.size(), {}};
-  for (const config::TablePattern& pattern : view.settings.tables) {
-    if (pattern.table == "*" && pattern.schema == "*") continue;
-    if (std::ranges::any_of(tables, [&](const catalog::Table& table) {
-          return access::fits(view.session(), pattern, table);
-        }))
-      continue;
-    report.warnings.push_back(fmt::format("no table matches '{}{}{}'.", pattern.schema,
-                                          pattern.schema.empty() ? "" : ".", pattern.table));
-  }
+  Report report{tables.size(), service::unmatched_patterns(view.session(), view.settings.tables, tables)};
   if (view.settings.tables.empty())
     report.warnings.emplace_back("the list of tables is empty, so nothing is exposed.");
-  if (const auto rights = catalog::excess_rights(view.lease); !rights.empty()) {
+  if (const auto rights = catalog::excess_rights(view.lease); !rights.empty() && view.settings.read_only) {
     report.warnings.push_back(
         fmt::format("the login has more rights than reading needs: it {}. One that may only SELECT is a "
                     "further layer of safety.",
@@ -55,17 +47,16 @@ Report inspect(const access::View& view) {
 
 }  // namespace
 
-int check(const config::Settings& settings) {
+int check(const Target& target) {
+  const config::Settings settings = target.load();
   const auto all_drivers = drivers_for(settings.server);
   all_drivers->all();
-  tools::Gateway gateway(settings, all_drivers, /*probing=*/false);
+  service::Gateway gateway(settings, all_drivers, /*probing=*/false);
   std::vector<std::future<source::Outcome<Report>>> reports;
-  for (tools::Database& database : gateway.databases()) {
-    const auto promise = std::make_shared<std::promise<source::Outcome<Report>>>();
-    reports.push_back(promise->get_future());
-    database.submit({}, inspect,
-                    [promise](source::Outcome<Report> outcome) { promise->set_value(std::move(outcome)); });
-  }
+  const auto snapshot = gateway.snapshot();
+  const tools::Databases& databases = snapshot->everything().databases;
+  for (const tools::Database& database : databases) reports.push_back(database.start({}, inspect));
+  std::vector<service::Review> reviews = service::review_roles(*snapshot);
 
   std::vector<Row> rows = {{"Source", "Engine", "Version", "Access", "Tables", "Status"}};
   std::vector<std::string> remarks;
@@ -74,9 +65,10 @@ int check(const config::Settings& settings) {
   for (std::size_t i = 0; i < reports.size(); ++i) {
     const source::Outcome<Report> outcome = reports[i].get();
     const std::string& name = settings.sources[i].name;
-    const source::Health health = gateway.databases()[i].source().health();
+    const source::Health health = databases[i].source().health();
     Row& row = rows.emplace_back(Row{name, health.session ? health.session->engine : "-",
-                                     health.session ? health.session->version : "-", "read-only", "-",
+                                     health.session ? health.session->version : "-",
+                                     settings.sources[i].read_only ? "read-only" : "read-write", "-",
                                      health.fault ? "unreachable" : "failed"});
     if (const auto* report = std::get_if<Report>(&outcome)) {
       row[4] = std::to_string(report->tables);
@@ -89,6 +81,16 @@ int check(const config::Settings& settings) {
           fmt::format("error: {}: {}", name, health.fault.value_or(std::get<Error>(outcome)).text()));
     }
   }
+  const auto attempt = [&](const std::string& subject, const auto& find_warnings) {
+    try {
+      for (const std::string& warning : find_warnings()) remarks.push_back("warning: " + warning);
+    } catch (const Error& error) {
+      all_well = false;
+      remarks.push_back(fmt::format("error: {}: {}", subject, error.text()));
+    }
+  };
+  attempt("settings", [&] { return snapshot->warnings(); });
+  for (service::Review& review : reviews) attempt(review.subject(), [&] { return review.wait(); });
   print_table(rows);
   if (!remarks.empty()) fmt::print("\n{}\n", join(remarks, "\n"));
   return all_well ? 0 : 1;

@@ -55,11 +55,11 @@ int run(std::vector<std::string> arguments) {
   program.failure_message(complaint);
   program.require_subcommand(0, 1);
 
-  std::string target, listen, tool, json = "{}";
-  bool allow_anonymous = false;
+  Target target;
+  std::string tool, json = "{}";
   const auto command = [&](const char* name, const char* description) {
     CLI::App* added = program.add_subcommand(name, description);
-    added->add_option("TARGET", target, about_target)->required();
+    added->add_option("TARGET", target.name, about_target)->required();
     return added;
   };
   CLI::App* serving = command("serve", "Serve MCP over HTTP on /mcp, with /healthz and /readyz");
@@ -71,15 +71,18 @@ int run(std::vector<std::string> arguments) {
       program.add_subcommand("demo", "Serve a sample shop, and print the settings for MCP clients");
   for (CLI::App* server : {serving, showing}) {
     server
-        ->add_option("--listen", listen,
+        ->add_option("--listen", target.listen,
                      "Where to listen; 127.0.0.1:8808 by default, and port 0 takes a free one")
         ->type_name("HOST:PORT");
   }
-  serving->add_flag("--allow-anonymous", allow_anonymous,
-                    "Listen beyond loopback, although callers are not identified");
-  calling->add_option("TOOL", tool, "list_sources, get_tables, get_columns or run_query")->required();
+  serving->add_flag("--allow-anonymous", target.allow_anonymous,
+                    "Let callers in without a key, also beyond loopback");
+  for (CLI::App* local : {piping, calling})
+    local->add_option("--user", target.user, "Have only the rights of this user of the settings")
+        ->type_name("NAME");
+  calling->add_option("TOOL", tool, "Such as get_tables, schema_context or run_query")->required();
   calling->add_option("JSON", json, "The arguments, as an object; - reads them from standard input");
-  listing->add_option("TARGET", target, "A settings file, for its driver_dirs");
+  listing->add_option("TARGET", target.name, "A settings file, for its driver_dirs");
   program.footer(examples);
 
   try {
@@ -91,15 +94,13 @@ int run(std::vector<std::string> arguments) {
     std::cerr << program.help();
     return bad_usage;
   }
-  if (*showing) return demo(listen);
-
-  config::Settings settings = *listing && target.empty() ? config::Settings() : config::load(target);
-  if (!listen.empty()) config::set_listen(settings.server, listen);
-  settings.server.allow_anonymous |= allow_anonymous;
-  if (!settings.server.log_file.empty() && !*calling && !*listing) log::write_to(settings.server.log_file);
-  if (*serving || *piping) return *serving ? serve(settings) : stdio(settings);
+  if (*showing) return demo(target.listen);
+  if (*serving) return serve(target);
+  if (*piping) return stdio(target);
   log::only_errors();
-  return *calling ? call(settings, tool, json) : *checking ? check(settings) : drivers(settings.server);
+  if (*calling) return call(target, tool, json);
+  if (*checking) return check(target);
+  return drivers(target.name.empty() ? config::ServerSettings() : target.load().server);
 }
 
 }  // namespace

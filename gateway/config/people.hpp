@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "base/caller.hpp"
 #include "config/source_settings.hpp"
 
 // Who may call, and what each may do.
@@ -56,6 +57,8 @@ struct User {
   std::map<std::string, std::string, std::less<>> attributes;
   /// In place of the server's.
   std::optional<Rate> rate_limit;
+
+  Caller as_caller() const { return {Caller::Kind::user, name, roles, attributes}; }
 };
 
 struct OAuthSettings {

@@ -119,8 +119,11 @@ struct Settings {
 
   bool from_prp = false;
 
-  /// Whether callers over HTTP can prove who they are.
-  bool identifies_callers() const { return !users.empty() || oauth; }
+  /// Set on a reload, so that to remove the last user does not let everyone in.
+  bool stays_closed = false;
+
+  /// Whether callers over HTTP are asked who they are.
+  bool identifies_callers() const { return !users.empty() || oauth || stays_closed; }
 };
 
 /// `what()` lists every fault, one a line. It holds no password and no value of an environment variable.

@@ -1,7 +1,6 @@
 #include "source/drivers.hpp"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 
@@ -83,7 +82,7 @@ std::vector<fs::path> Drivers::libraries_in(const fs::path& folder) {
 
 void Drivers::try_to_load(const fs::path& file, sdk::Loading loading) {
   if (std::ranges::count(loaded_, file, &Driver::file) > 0) return;
-  const Stamp stamp = stamp_of(file);
+  const FileStamp stamp = stamp_of(file);
   if (const auto skip = skipped_.find(file); skip != skipped_.end() && skip->second.stamp == stamp) return;
   try {
     loaded_.push_back(sdk::load_driver(file, loading, loaded_));
@@ -97,12 +96,6 @@ void Drivers::record(const fs::path& path, Skip skip) {
   Skip& known = skipped_[path];
   if (known.message != skip.message) log::warning(skip.message);
   known = std::move(skip);
-}
-
-Drivers::Stamp Drivers::stamp_of(const fs::path& path) {
-  struct stat facts {};
-  if (stat(path.c_str(), &facts) != 0) return {};
-  return {facts.st_ino, facts.st_size, facts.st_ctim.tv_sec, facts.st_ctim.tv_nsec};
 }
 
 }  // namespace sluice::source

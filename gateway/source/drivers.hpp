@@ -1,15 +1,14 @@
 #pragma once
 
-#include <cstdint>
 #include <deque>
 #include <filesystem>
 #include <map>
 #include <mutex>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <vector>
 
+#include "base/file_stamp.hpp"
 #include "loader/loader.hpp"
 
 namespace sluice::source {
@@ -36,15 +35,12 @@ class Drivers {
   std::vector<std::string> faults() const;
 
  private:
-  /// Inode, size and time of the last change of any kind. A skipped file is tried again when it differs.
-  using Stamp = std::tuple<std::uint64_t, std::int64_t, std::int64_t, std::int64_t>;
-
+  /// A skipped file is tried again when its stamp differs.
   struct Skip {
-    Stamp stamp;
+    FileStamp stamp;
     std::string message;
   };
 
-  static Stamp stamp_of(const std::filesystem::path& path);
   std::vector<std::filesystem::path> libraries_in(const std::filesystem::path& folder);
   void record(const std::filesystem::path& path, Skip skip);
   const Driver* loaded_for(std::string_view scheme) const;

@@ -16,6 +16,13 @@ namespace sluice::source {
 template <typename Result>
 using Outcome = std::variant<Result, Error>;
 
+/// Throws if it is an Error.
+template <typename Result>
+Result value_of(Outcome<Result> outcome) {
+  if (const auto* error = std::get_if<Error>(&outcome)) throw Error(*error);
+  return std::get<Result>(std::move(outcome));
+}
+
 /// Work for a connection, and someone who waits for it.
 class Job {
  public:

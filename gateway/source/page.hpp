@@ -27,6 +27,7 @@ class Page {
   /// Takes each row of the result in turn, from the first. False if this one is for the next page.
   bool add(std::span<const Cell> row);
 
+  std::uint64_t rows() const { return rows_; }
   bool truncated() const { return truncated_; }
 
   /// What a reader must know about the text, a sentence or two each.

@@ -6,10 +6,10 @@
 
 namespace sluice::tools {
 
-Database* find(Databases& databases, std::string_view name) {
+const Database* find(const Databases& databases, std::string_view name) {
   if (name.empty()) return databases.size() == 1 ? &databases.front() : nullptr;
-  Database* found = nullptr;
-  for (Database& database : databases) {
+  const Database* found = nullptr;
+  for (const Database& database : databases) {
     if (database.settings().name == name) return &database;
     if (equal_ignoring_case(database.settings().name, name)) found = &database;
   }
@@ -22,7 +22,8 @@ std::string names_of(const Databases& databases) {
   return join(names);
 }
 
-void probe_all(Databases& databases, source::Duration limit, std::function<void()> done) {
+void probe_all(const Databases& databases, source::Duration limit, std::function<void()> done) {
+  if (databases.empty()) return done();
   struct Round {
     std::atomic<std::size_t> outstanding;
     std::function<void()> done;
@@ -30,7 +31,7 @@ void probe_all(Databases& databases, source::Duration limit, std::function<void(
   const auto round = std::make_shared<Round>();
   round->outstanding = databases.size();
   round->done = std::move(done);
-  for (Database& database : databases) {
+  for (const Database& database : databases) {
     database.source().probe(limit, [round] {
       if (--round->outstanding == 0) round->done();
     });

@@ -132,7 +132,7 @@ Tool get_columns(const Databases& databases) {
                  {"table", Field::Type::string, "The table's name, or a pattern in which % matches any run.",
                   true},
                  offset_field},
-      .start = [](const Call& call) { start_listing(call, "table", list_columns); },
+      .start = [](Call& call) { start_listing(call, "table", list_columns); },
   };
 }
 

@@ -42,7 +42,7 @@ Tool get_tables(const Databases& databases) {
                  schema_field,
                  {"pattern", Field::Type::string, "Only names that match; % matches any run of characters."},
                  offset_field},
-      .start = [](const Call& call) { start_listing(call, "pattern", list_tables); },
+      .start = [](Call& call) { start_listing(call, "pattern", list_tables); },
   };
 }
 

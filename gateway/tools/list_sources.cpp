@@ -8,12 +8,11 @@ namespace {
 
 constexpr source::Duration longest_wait_for_status = std::chrono::seconds(1);
 
-Answer describe_sources(const Databases& databases, const Database* only) {
+Answer describe_sources(const Databases& databases) {
   source::Page page(source::Format::csv, {"Source", "Engine", "Version", "Access", "Status", "Description"},
                     {});
   std::vector<std::string> notes;
   for (const Database& database : databases) {
-    if (only && &database != only) continue;
     const config::SourceSettings& settings = database.settings();
     const source::Health health = database.source().health();
     const source::Driver* driver = database.source().driver();
@@ -21,20 +20,16 @@ Answer describe_sources(const Databases& databases, const Database* only) {
                                     : driver       ? driver->table.name
                                                    : "";
     page.add(std::array{cell(settings.name), cell(engine),
-                        cell(health.session ? health.session->version.c_str() : ""), cell("read-only"),
+                        cell(health.session ? health.session->version.c_str() : ""), cell(database.is_writable() ? "read-write" : "read-only"),
                         cell(health.status()), cell(settings.description)});
     if (health.fault) notes.push_back(fmt::format("{}: {}", settings.name, health.fault->what()));
   }
-  return {page.take_text(), std::move(notes)};
+  return {page.take_text(), std::move(notes), page.rows()};
 }
 
-void start_list_sources(const Call& call) {
-  Database* only = call.arguments.text("dataSource").empty() ? nullptr : &call.database();
-  auto answer = [&databases = call.databases, only, reply = std::move(call.reply)] {
-    reply(result_of(describe_sources(databases, only)));
-  };
-  if (only) return only->source().probe(longest_wait_for_status, std::move(answer));
-  probe_all(call.databases, longest_wait_for_status, std::move(answer));
+void start_list_sources(Call& call) {
+  const Databases asked = !call.arguments.text("dataSource").empty() ? Databases{call.database()} : call.databases();
+  probe_all(asked, longest_wait_for_status, [asked, self = call.shared_from_this()] { self->finish(describe_sources(asked)); });
 }
 
 }  // namespace
@@ -46,6 +41,7 @@ Tool list_sources(const Databases& /*databases*/) {
       .description = "Lists the databases that can be queried, with engine, version and status, as CSV.",
       .fields = {{"dataSource", Field::Type::string, "Only this one."}},
       .start = start_list_sources,
+      .needs = Tool::Needs::nothing,
   };
 }
 

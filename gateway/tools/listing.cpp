@@ -73,7 +73,7 @@ std::string Selection::advice(const source::Session& session, std::span<const ca
              : close.substr(1);
 }
 
-void start_listing(const Call& call, std::string_view table_field,
+void start_listing(Call& call, std::string_view table_field,
                    Answer (*list)(access::View view, const Selection& selection, std::uint64_t offset)) {
   const Arguments& arguments = call.arguments;
   const Selection selection = {arguments.text("catalog"), arguments.text("schema"),
@@ -99,7 +99,7 @@ bool TableRows::add(const catalog::Table& table, std::initializer_list<source::C
 Answer TableRows::take_answer() {
   std::vector<std::string> notes = page_.notes();
   notes.insert(notes.end(), notes_.begin(), notes_.end());
-  return {page_.take_text(), std::move(notes)};
+  return {page_.take_text(), std::move(notes), page_.rows()};
 }
 
 }  // namespace sluice::tools

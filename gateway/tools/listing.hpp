@@ -36,7 +36,7 @@ inline const Field catalog_field = {"catalog", Field::Type::string, "Only this c
 inline const Field schema_field = {"schema", Field::Type::string, "Only this schema."};
 
 /// Starts a tool that lists: `table_field` names the argument that selects tables.
-void start_listing(const Call& call, std::string_view table_field,
+void start_listing(Call& call, std::string_view table_field,
                    Answer (*list)(access::View view, const Selection& selection, std::uint64_t offset));
 
 /// CSV whose rows start with a table: its catalog and schema where the engine has them, and its name.

@@ -2,39 +2,22 @@
 
 #include <fmt/core.h>
 
-#include "base/text.hpp"
-#include "base/utf8.hpp"
-
 namespace sluice::tools {
-
-mcp::ToolResult result_of(source::Outcome<Answer> outcome) {
-  mcp::ToolResult result;
-  if (auto* answer = std::get_if<Answer>(&outcome)) {
-    result.content.emplace_back(std::move(answer->data));
-    if (!answer->notes.empty()) result.content.emplace_back(JsonText::of(join(answer->notes, "\n")));
-  } else {
-    result.content.emplace_back(JsonText::of(std::get<Error>(outcome).text()));
-    result.is_error = true;
-  }
-  return result;
-}
-
-Database& Call::database() const {
-  const std::string name = arguments.text("dataSource");
-  if (Database* found = find(databases, name)) return *found;
-  throw Error(ErrorCode::datasource_not_found,
-              fmt::format("There is no source '{}'. Set dataSource to one of: {}.", utf8::prefix(name, 100),
-                          names_of(databases)));
-}
 
 Field source_field(const Databases& databases) {
   const bool several = databases.size() > 1;
   return {.name = "dataSource",
           .type = Field::Type::string,
-          .description =
-              several ? "The source's name, from the list of sources." : "Not needed: there is one source.",
+          .description = several ? "The source's name." : "Not needed: there is one source.",
           .required = several,
           .hint = fmt::format(" (one of {})", names_of(databases))};
+}
+
+std::vector<Tool> built_in_tools(const Databases& databases) {
+  std::vector<Tool> tools;
+  for (const auto declare : {list_sources, get_tables, get_columns, schema_context, run_query, export_query, explain, check_sql, perf_advice, rollback_plan, history_search, run_write, add_record, update_record, render_sql, render_logs, crud_sql, reverse_sql, mapper_check})
+    tools.push_back(declare(databases));
+  return tools;
 }
 
 }  // namespace sluice::tools

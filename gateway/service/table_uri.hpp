@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace sluice::tools {
+namespace sluice::service {
 
 /// A level that the engine lacks is empty.
 struct TableAddress {
@@ -27,4 +27,4 @@ class TableUris {
   std::string start_;
 };
 
-}  // namespace sluice::tools
+}  // namespace sluice::service

@@ -1,11 +1,9 @@
-#include "tools/resources.hpp"
+#include "service/resources.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <charconv>
-#include <condition_variable>
-#include <future>
 #include <set>
 
 #include "access/names.hpp"
@@ -13,15 +11,20 @@
 #include "base/text.hpp"
 #include "tools/listing.hpp"
 
-namespace sluice::tools {
+namespace sluice::service {
 namespace {
+
+using tools::cell;
+using tools::Database;
+using tools::Databases;
+using tools::listing_age;
+using tools::Selection;
 
 constexpr std::size_t resources_a_page = 500;
 constexpr const char* csv_type = "text/csv";
 
 /// A source that is slower than this is left out, so that it does not hide the others.
 constexpr source::Duration longest_wait_for_listing = std::chrono::seconds(10);
-constexpr source::Duration shortest_watch_interval = std::chrono::seconds(5);
 
 TableAddress address_in(const access::View& view, const catalog::Table& table) {
   const source::Session& session = view.session();
@@ -31,17 +34,17 @@ TableAddress address_in(const access::View& view, const catalog::Table& table) {
 
 /// Fills a page from one source after another. The cursor is a source's index and an offset into its tables.
 struct PageFiller {
-  Databases& databases;
-  const TableUris& uris;
-  std::stop_token stop;
+  Databases databases;
+  TableUris uris;
+  source::Asker asker;
   mcp::Reply<mcp::ResourcePage> reply;
   mcp::ResourcePage page{};
   std::size_t failed_sources = 0;
 
   void fill_from(std::size_t index, std::size_t offset) && {
-    if (index == databases.size() || stop.stop_requested()) return reply(std::move(page));
+    if (index == databases.size() || asker.stop.stop_requested()) return reply(std::move(page));
     // One more than fits tells whether there is a next page.
-    auto list = [&uris = uris, offset,
+    auto list = [uris = uris, offset,
                  wanted = resources_a_page - page.resources.size() + 1](access::View view) {
       if (offset > 0) view.age = listing_age;
       const std::vector<catalog::Table> tables = access::exposed_tables(view);
@@ -55,10 +58,10 @@ struct PageFiller {
       }
       return resources;
     };
-    Database& database = databases[index];
-    const std::stop_token token = stop;
+    const Database database = databases[index];
+    const source::Asker on_behalf = asker;
     database.submit(
-        token, std::move(list),
+        on_behalf, std::move(list),
         [self = std::move(*this), index,
          offset](source::Outcome<std::vector<mcp::Resource>> outcome) mutable {
           auto& resources = self.page.resources;
@@ -118,36 +121,31 @@ mcp::Completion names_for(access::View view, const mcp::CompletionQuery& query) 
 
 }  // namespace
 
-Resources::Resources(Databases& databases, TableUris uris, std::function<bool()> is_watched)
-    : databases_(databases), uris_(std::move(uris)), is_watched_(std::move(is_watched)) {}
-
 mcp::ResourceTemplate Resources::uri_template() const {
-  return {uris_.uri_template(), "table", "A table's columns. A level that the engine lacks is left empty.",
+  return {uris.uri_template(), "table", "A table's columns. A level that the engine lacks is left empty.",
           csv_type};
 }
 
 void Resources::list(const mcp::Request& request, const std::string& cursor,
-                     mcp::Reply<mcp::ResourcePage> reply) {
+                     mcp::Reply<mcp::ResourcePage> reply) const {
   std::size_t index = 0, offset = 0;
   if (!cursor.empty()) {
     const char* end = cursor.data() + cursor.size();
     const char* colon = std::from_chars(cursor.data(), end, index).ptr;
     if (colon != end) std::from_chars(colon + 1, end, offset);
-    if (cursor != fmt::format("{}:{}", index, offset) || index >= databases_.size())
+    if (cursor != fmt::format("{}:{}", index, offset) || index >= databases.size())
       return reply(mcp::Failure::bad_cursor());
   }
-  std::call_once(first_listing_,
-                 [this] { watcher_ = std::jthread([this](const std::stop_token& stop) { watch(stop); }); });
-  PageFiller{databases_, uris_, request.stop_token(), std::move(reply)}.fill_from(index, offset);
+  PageFiller{databases, uris, tools::asker_of(request), std::move(reply)}.fill_from(index, offset);
 }
 
 void Resources::read(const mcp::Request& request, const std::string& uri,
-                     mcp::Reply<mcp::ResourceContents> reply) {
-  const std::optional<TableAddress> address = uris_.address_of(uri);
-  Database* database = address ? find(databases_, address->source) : nullptr;
+                     mcp::Reply<mcp::ResourceContents> reply) const {
+  const std::optional<TableAddress> address = uris.address_of(uri);
+  const Database* database = address ? find(databases, address->source) : nullptr;
   if (!database) return reply(mcp::Failure::unknown_resource());
   database->submit(
-      request.stop_token(), [address](const access::View& view) { return columns_text(view, *address); },
+      tools::asker_of(request), [address](const access::View& view) { return columns_text(view, *address); },
       [uri, reply = std::move(reply)](source::Outcome<std::optional<JsonText>> outcome) {
         if (const auto* error = std::get_if<Error>(&outcome))
           return reply(mcp::Failure::internal(error->text()));
@@ -158,14 +156,14 @@ void Resources::read(const mcp::Request& request, const std::string& uri,
 }
 
 void Resources::complete(const mcp::Request& request, const mcp::CompletionQuery& query,
-                         mcp::Reply<mcp::Completion> reply) {
+                         mcp::Reply<mcp::Completion> reply) const {
   const auto source = query.others.find("source");
-  Database* database = find(databases_, source == query.others.end() ? "" : source->second);
+  const Database* database = find(databases, source == query.others.end() ? "" : source->second);
   if (!database || (query.argument != "catalog" && query.argument != "schema" && query.argument != "table")) {
     return reply(mcp::Completion{});
   }
   database->submit(
-      request.stop_token(), [query](const access::View& view) { return names_for(view, query); },
+      tools::asker_of(request), [query](const access::View& view) { return names_for(view, query); },
       [reply = std::move(reply)](source::Outcome<mcp::Completion> outcome) {
         auto* names = std::get_if<0>(&outcome);
         reply(names ? std::move(*names) : mcp::Completion{});
@@ -173,33 +171,4 @@ void Resources::complete(const mcp::Request& request, const mcp::CompletionQuery
       longest_wait_for_listing);
 }
 
-void Resources::watch(const std::stop_token& stop) {
-  std::mutex mutex;
-  std::condition_variable_any sleep;
-  std::unique_lock lock(mutex);
-  source::Clock::duration busy{};
-  // A large catalog is read less often, so that watching takes a hundredth of one connection at most.
-  while (!sleep.wait_for(lock, stop, std::max<source::Clock::duration>(shortest_watch_interval, busy * 100),
-                         [&] { return stop.stop_requested(); })) {
-    busy = {};
-    if (!is_watched_()) continue;
-    for (Database& database : databases_) {
-      if (!database.source().health().is_up()) continue;
-      const auto took = std::make_shared<std::promise<source::Clock::duration>>();
-      const auto relist = [](const access::View& view) {
-        const source::Time start = source::Clock::now();
-        view.catalog.listing(view.lease, catalog::fresh);
-        return source::Clock::now() - start;
-      };
-      database.submit(
-          stop, relist,
-          [took](const source::Outcome<source::Clock::duration>& outcome) {
-            took->set_value(outcome.index() == 0 ? std::get<0>(outcome) : source::Clock::duration{});
-          },
-          longest_wait_for_listing);
-      busy += took->get_future().get();
-    }
-  }
-}
-
-}  // namespace sluice::tools
+}  // namespace sluice::service

@@ -1,4 +1,4 @@
-#include "tools/table_uri.hpp"
+#include "service/table_uri.hpp"
 
 #include <algorithm>
 #include <boost/url/encode.hpp>
@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 
-namespace sluice::tools {
+namespace sluice::service {
 namespace {
 
 std::string form_encoded(std::string_view text) {
@@ -49,4 +49,4 @@ std::optional<TableAddress> TableUris::address_of(std::string_view uri) const {
   return TableAddress{names_source_ ? next() : "", next(), next(), next()};
 }
 
-}  // namespace sluice::tools
+}  // namespace sluice::service

@@ -1,0 +1,6 @@
+sluice_library(service
+  SOURCES gateway.cpp pools.cpp prompts.cpp rate_limits.cpp resources.cpp review.cpp rights.cpp snapshot.cpp table_uri.cpp
+          table_watch.cpp
+  PUBLIC sluice::tools
+  PRIVATE Boost::url)
+target_compile_definitions(sluice_service PRIVATE SLUICE_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "config/settings.hpp"
+#include "source/drivers.hpp"
+#include "tools/tool.hpp"
+
+namespace sluice::tools {
+
+/// The tools of [tools.NAME], which refer to `settings`. Throws BadSettings with every fault.
+std::vector<Tool> declared_tools(const config::Settings& settings, source::Drivers& drivers);
+
+}  // namespace sluice::tools
