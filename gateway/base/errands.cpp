@@ -8,7 +8,9 @@
 namespace sluice {
 
 void Errands::start(std::size_t party, std::function<void()> work) {
-  const auto busy = [] { return Error(ErrorCode::busy, "Too many calls are in progress. Retry in 1 second."); };
+  const auto busy = [] {
+    return Error(ErrorCode::busy, "Too many calls are in progress. Retry in 1 second.");
+  };
   {
     const std::lock_guard lock(mutex_);
     if (running_ == most || running_by_party_[party] == most_for_one_party) throw busy();

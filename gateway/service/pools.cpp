@@ -19,14 +19,16 @@ std::shared_ptr<tools::Connections> Pools::get(const config::SourceSettings& set
   for (const auto& pool : pools_) {
     if (connecting(pool->source.settings()) == connecting(settings)) return pool;
   }
-  return pools_.emplace_back(std::make_shared<tools::Connections>(settings, drivers_, probing, on_tables_changed_));
+  return pools_.emplace_back(
+      std::make_shared<tools::Connections>(settings, drivers_, probing, on_tables_changed_));
 }
 
 void Pools::close_unused() {
   std::vector<std::shared_ptr<tools::Connections>> unused;
   {
     const std::lock_guard lock(mutex_);
-    const auto rest = std::partition(pools_.begin(), pools_.end(), [](const auto& pool) { return pool.use_count() > 1; });
+    const auto rest =
+        std::partition(pools_.begin(), pools_.end(), [](const auto& pool) { return pool.use_count() > 1; });
     std::move(rest, pools_.end(), std::back_inserter(unused));
     pools_.erase(rest, pools_.end());
   }

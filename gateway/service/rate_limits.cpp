@@ -21,9 +21,10 @@ void RateLimits::admit(const std::string& caller, const config::Rate& rate, sour
   if (const auto wait = after - (now + rate.period); wait > wait.zero()) {
     refilled = after - one_call;
     const auto seconds = std::chrono::ceil<std::chrono::seconds>(wait).count();
-    throw Error(ErrorCode::busy,
-                fmt::format("The rate limit of {} calls in {:g} s is used up. Retry in {} second{}.", rate.calls,
-                            std::chrono::duration<double>(rate.period).count(), seconds, seconds == 1 ? "" : "s"));
+    throw Error(
+        ErrorCode::busy,
+        fmt::format("The rate limit of {} calls in {:g} s is used up. Retry in {} second{}.", rate.calls,
+                    std::chrono::duration<double>(rate.period).count(), seconds, seconds == 1 ? "" : "s"));
   }
   refilled = after;
 }

@@ -13,9 +13,12 @@ struct Resources {
   TableUris uris;
 
   mcp::ResourceTemplate uri_template() const;
-  void list(const mcp::Request& request, const std::string& cursor, mcp::Reply<mcp::ResourcePage> reply) const;
-  void read(const mcp::Request& request, const std::string& uri, mcp::Reply<mcp::ResourceContents> reply) const;
-  void complete(const mcp::Request& request, const mcp::CompletionQuery& query, mcp::Reply<mcp::Completion> reply) const;
+  void list(const mcp::Request& request, const std::string& cursor,
+            mcp::Reply<mcp::ResourcePage> reply) const;
+  void read(const mcp::Request& request, const std::string& uri,
+            mcp::Reply<mcp::ResourceContents> reply) const;
+  void complete(const mcp::Request& request, const mcp::CompletionQuery& query,
+                mcp::Reply<mcp::Completion> reply) const;
 };
 
 }  // namespace sluice::service

@@ -9,7 +9,8 @@
 namespace sluice::service {
 
 const OfferedTool* Rights::find(std::string_view tool) const {
-  const auto found = std::ranges::find_if(tools, [&](const OfferedTool& offered) { return offered.tool.name == tool; });
+  const auto found =
+      std::ranges::find_if(tools, [&](const OfferedTool& offered) { return offered.tool.name == tool; });
   return found == tools.end() ? nullptr : &*found;
 }
 
@@ -24,9 +25,11 @@ std::vector<config::Grant> grants_on(const std::string& source, const Roles& rol
     const auto grant = std::ranges::find(role->grants, source, &config::Grant::source);
     if (grant != role->grants.end()) grants.push_back(*grant);
   }
-  std::stable_partition(grants.begin(), grants.end(), [](const config::Grant& grant) { return !grant.user.empty(); });
+  std::stable_partition(grants.begin(), grants.end(),
+                        [](const config::Grant& grant) { return !grant.user.empty(); });
   const std::string login = grants.empty() ? "" : grants.front().user;
-  std::erase_if(grants, [&](const config::Grant& grant) { return !grant.user.empty() && grant.user != login; });
+  std::erase_if(grants,
+                [&](const config::Grant& grant) { return !grant.user.empty() && grant.user != login; });
   return grants;
 }
 
@@ -38,13 +41,16 @@ config::SourceSettings with_login_of(const config::Grant& grant, config::SourceS
   return source;
 }
 
-bool names_tool(std::span<const std::string> patterns, std::string_view tool, const config::ServerSettings& server) {
+bool names_tool(std::span<const std::string> patterns, std::string_view tool,
+                const config::ServerSettings& server) {
   return std::ranges::any_of(patterns, [&](const std::string& pattern) {
-    return matches(pattern, tool) || (!server.tool_prefix.empty() && matches(pattern, fmt::format("{}_{}", server.tool_prefix, tool)));
+    return matches(pattern, tool) ||
+           (!server.tool_prefix.empty() && matches(pattern, fmt::format("{}_{}", server.tool_prefix, tool)));
   });
 }
 
-std::optional<Error> refusal_of(const tools::Tool& tool, const tools::Reach& reach, const std::optional<Roles>& roles) {
+std::optional<Error> refusal_of(const tools::Tool& tool, const tools::Reach& reach,
+                                const std::optional<Roles>& roles) {
   const config::ServerSettings& server = reach.settings.server;
   const auto refusal = [&](ErrorCode code, std::string_view why) {
     return Error(code, fmt::format("{} {}. Use the tools that are listed.", tool.name, why));
@@ -61,10 +67,13 @@ std::optional<Error> refusal_of(const tools::Tool& tool, const tools::Reach& rea
   std::erase_if(usable, [&](const tools::Database& database) {
     return !tool.only_source.empty() && database.settings().name != tool.only_source;
   });
-  if (usable.empty()) return refusal(ErrorCode::access_denied, "needs a source that none of your roles grants");
+  if (usable.empty())
+    return refusal(ErrorCode::access_denied, "needs a source that none of your roles grants");
   if (tool.needs == source || std::ranges::any_of(usable, &tools::Database::is_writable)) return std::nullopt;
-  if (std::ranges::all_of(usable, [](const tools::Database& database) { return database.settings().read_only; }))
-    return refusal(ErrorCode::read_only, usable.size() == 1 ? "writes, and the source is read-only" : "writes, and every source is read-only");
+  if (std::ranges::all_of(usable,
+                          [](const tools::Database& database) { return database.settings().read_only; }))
+    return refusal(ErrorCode::read_only, usable.size() == 1 ? "writes, and the source is read-only"
+                                                            : "writes, and every source is read-only");
   return refusal(ErrorCode::access_denied, "writes, and none of your roles has write_tables");
 }
 

@@ -32,9 +32,11 @@ std::vector<config::Grant> grants_on(const std::string& source, const Roles& rol
 config::SourceSettings with_login_of(const config::Grant& grant, config::SourceSettings source);
 
 /// Whether one of the patterns matches the tool's name, with its prefix or without.
-bool names_tool(std::span<const std::string> patterns, std::string_view tool, const config::ServerSettings& server);
+bool names_tool(std::span<const std::string> patterns, std::string_view tool,
+                const config::ServerSettings& server);
 
 /// `roles` is absent where none apply, so that everything is granted.
-std::optional<Error> refusal_of(const tools::Tool& tool, const tools::Reach& reach, const std::optional<Roles>& roles);
+std::optional<Error> refusal_of(const tools::Tool& tool, const tools::Reach& reach,
+                                const std::optional<Roles>& roles);
 
 }  // namespace sluice::service

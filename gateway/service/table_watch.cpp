@@ -19,12 +19,14 @@ source::Clock::duration relist(const access::View& view) {
 }  // namespace
 
 void TableWatch::start() {
-  std::call_once(started_, [this] { thread_ = std::jthread([this](const std::stop_token& stop) { watch(stop); }); });
+  std::call_once(started_,
+                 [this] { thread_ = std::jthread([this](const std::stop_token& stop) { watch(stop); }); });
 }
 
 void TableWatch::watch(const std::stop_token& stop) const {
   // A large catalog is read less often, so that watching takes a hundredth of one connection at most.
-  for (source::Clock::duration busy{}; pause(std::max<source::Clock::duration>(shortest_watch_interval, busy * 100), stop);) {
+  for (source::Clock::duration busy{};
+       pause(std::max<source::Clock::duration>(shortest_watch_interval, busy * 100), stop);) {
     busy = {};
     for (const tools::Database& database : watched_()) {
       if (!database.source().health().is_up()) continue;

@@ -34,7 +34,8 @@ class FairQueue {
     auto next = lines_.begin();
     auto least = held(party_of(*next));
     for (auto line = std::next(next); line != lines_.end() && least > 0; ++line) {
-      if (const auto count = held(party_of(*line)); count < least) std::tie(next, least) = std::pair(line, count);
+      if (const auto count = held(party_of(*line)); count < least)
+        std::tie(next, least) = std::pair(line, count);
     }
     lines_.splice(lines_.end(), lines_, next);
     return take(next, next->begin());

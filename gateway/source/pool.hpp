@@ -163,11 +163,13 @@ class Pool {
   Orders advance(Orders orders, Time now) {
     // The connection used last is warm, and the ones below it get to time out.
     for (; !queue_.empty() && !idle_.empty(); idle_.pop_back()) {
-      Request request = queue_.pop([&](Party party) { return std::ranges::count(busy_, party, &Slot::party); });
+      Request request =
+          queue_.pop([&](Party party) { return std::ranges::count(busy_, party, &Slot::party); });
       Slot& slot = busy_.emplace_back(std::move(idle_.back()));
       slot.is_probed = request.is_probe;
       slot.party = request.party;
-      orders.grants.push_back({std::move(request.waiter), slot.connection, now - slot.idle_since > check_after});
+      orders.grants.push_back(
+          {std::move(request.waiter), slot.connection, now - slot.idle_since > check_after});
     }
     if (now >= next_open_) {
       const std::size_t most = is_backing_off() ? 1 : queue_.size();

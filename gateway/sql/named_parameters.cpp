@@ -30,7 +30,8 @@ class Filler {
         if (!token.value.starts_with(':')) refuse_text(statement_, token.span, "write a parameter as :name");
         replace(i, i, bind);
       } else if (token.kind == TokenKind::colon && tokens[i + 1].kind == TokenKind::word &&
-                 tokens[i + 1].span.begin == token.span.end && !(brackets > 0 && i > 0 && ends_a_bound(tokens[i - 1]))) {
+                 tokens[i + 1].span.begin == token.span.end &&
+                 !(brackets > 0 && i > 0 && ends_a_bound(tokens[i - 1]))) {
         replace(i, i + 1, bind);
       }
     }
@@ -55,8 +56,10 @@ class Filler {
     const std::size_t to_in = enclosed ? 2 : 1;
     if (before(first, to_in).keyword != Keyword::in) {
       bind(name, /*as_list=*/false);
-      const bool needs_type = has_array_literals(statement_.syntax) && tokens[last + 1].keyword == Keyword::is;
-      return put(first, last, needs_type ? fmt::format("CAST({} AS text)", next_placeholder()) : next_placeholder());
+      const bool needs_type =
+          has_array_literals(statement_.syntax) && tokens[last + 1].keyword == Keyword::is;
+      return put(first, last,
+                 needs_type ? fmt::format("CAST({} AS text)", next_placeholder()) : next_placeholder());
     }
 
     std::string list;
@@ -67,7 +70,8 @@ class Filler {
     last += enclosed ? 1 : 0;
     if (!list.empty()) return put(first, last, "IN (" + list + ')');
     // No engine but SQLite takes `IN ()`, and `NOT IN (NULL)` would match no row.
-    if (!has_array_literals(statement_.syntax)) return put(first, last, "IN (SELECT NULL FROM (SELECT 1 AS n) t WHERE n = 0)");
+    if (!has_array_literals(statement_.syntax))
+      return put(first, last, "IN (SELECT NULL FROM (SELECT 1 AS n) t WHERE n = 0)");
     put(negated ? first - 1 : first, last, negated ? "<> ALL ('{}')" : "= ANY ('{}')");
   }
 
@@ -109,7 +113,8 @@ std::vector<const Dialect*> possible_dialects(std::string_view of_driver) {
   const Dialect* usual = &dialect_or_standard(of_driver);
   if (usual->name == "mysql") return {usual, find_dialect("mariadb")};
   if (usual->name != "standard") return {usual};
-  return {usual, find_dialect("postgres"), find_dialect("mariadb"), find_dialect("mysql"), find_dialect("sqlite")};
+  return {usual, find_dialect("postgres"), find_dialect("mariadb"), find_dialect("mysql"),
+          find_dialect("sqlite")};
 }
 
 }  // namespace sluice::sql

@@ -49,7 +49,8 @@ void put_in_usual_form(const Field& field, Json& value) {
     }
   } else if (field.type != object) {
     value = Json::array();
-    for (const std::string_view item : field.type == names ? config::split(text, ',') : std::vector<std::string_view>{text}) {
+    for (const std::string_view item :
+         field.type == names ? config::split(text, ',') : std::vector<std::string_view>{text}) {
       if (!trim(item).empty()) value.push_back(trim(item));
     }
   }
@@ -88,7 +89,8 @@ std::string fault_of(const Field& field, const Json& value) {
     case Field::Type::object:
       return value.is_object() ? "" : mismatch("object", value);
     case Field::Type::values:
-      return fault_of_items(value, "string, number, boolean or null", [](const Json& item) { return item.is_primitive(); });
+      return fault_of_items(value, "string, number, boolean or null",
+                            [](const Json& item) { return item.is_primitive(); });
     case Field::Type::strings:
     case Field::Type::names:
       return fault_of_items(value, "string", [](const Json& item) { return item.is_string(); });
@@ -142,7 +144,8 @@ void BadFields::add(std::string_view field, std::string_view fault) {
 }
 
 void BadFields::throw_if_any() const {
-  if (!faults_.empty()) throw Error(ErrorCode::invalid_argument, "Input validation error: " + join(faults_, "; "));
+  if (!faults_.empty())
+    throw Error(ErrorCode::invalid_argument, "Input validation error: " + join(faults_, "; "));
 }
 
 access::Parameter parameter_of(const Json& value) {
@@ -172,7 +175,8 @@ Arguments::Arguments(Json json, std::span<const Field> fields) {
   }
   // Ignoring a misspelt `offset` or `dataSource` would give the wrong rows.
   for (auto item = json.begin(); item != json.end(); ++item) {
-    if (std::ranges::count(fields, item.key(), &Field::name) == 0) bad.add(item.key(), unknown_field(item.key(), fields));
+    if (std::ranges::count(fields, item.key(), &Field::name) == 0)
+      bad.add(item.key(), unknown_field(item.key(), fields));
   }
   bad.throw_if_any();
   json_ = std::make_shared<const Json>(std::move(json));
@@ -205,7 +209,8 @@ std::vector<std::string> Arguments::strings(std::string_view name) const {
 
 std::vector<access::Parameter> Arguments::values(std::string_view name) const {
   std::vector<access::Parameter> values;
-  if (const Json* array = find(name)) std::ranges::transform(*array, std::back_inserter(values), parameter_of);
+  if (const Json* array = find(name))
+    std::ranges::transform(*array, std::back_inserter(values), parameter_of);
   return values;
 }
 

@@ -31,7 +31,8 @@ struct Reading {
 
 const DeclaredParameter& parameter_named(const DeclaredTool& tool, std::string_view name) {
   const auto found = std::ranges::find(tool.parameters, name, &DeclaredParameter::name);
-  if (found == tool.parameters.end()) throw BadSettings(fmt::format("sql has :{0}, but there is no params.{0}", name));
+  if (found == tool.parameters.end())
+    throw BadSettings(fmt::format("sql has :{0}, but there is no params.{0}", name));
   return *found;
 }
 
@@ -42,7 +43,8 @@ Reading read_in(const DeclaredTool& tool, const sql::Syntax& syntax) {
     return 1;
   });
   for (const DeclaredParameter& parameter : tool.parameters) {
-    if (!used.contains(parameter.name)) throw BadSettings(fmt::format("sql does not use :{}", parameter.name));
+    if (!used.contains(parameter.name))
+      throw BadSettings(fmt::format("sql does not use :{}", parameter.name));
   }
   const sql::Statement statement = sql::parse(text, syntax);
   if (!sql::is_write(statement)) {
@@ -50,7 +52,8 @@ Reading read_in(const DeclaredTool& tool, const sql::Syntax& syntax) {
     return {syntax};
   }
   sql::parse_write(text, syntax);
-  const bool may_replace = statement.root == sql::no_index || !equal_ignoring_case(statement.tokens[0].value, "insert") ||
+  const bool may_replace = statement.root == sql::no_index ||
+                           !equal_ignoring_case(statement.tokens[0].value, "insert") ||
                            equal_ignoring_case(statement.tokens[1].value, "or") ||
                            statement.tree.child(statement.root, sql::NodeKind::on_conflict) != sql::no_index;
   return {syntax, true, !may_replace};
@@ -80,13 +83,16 @@ void run_declared(Call& call, const Database& database, const DeclaredTool& tool
   std::vector<access::Parameter> parameters;
   std::string text = sql::fill_named(tool.sql, syntax, [&](std::string_view name, bool as_list) {
     const DeclaredParameter& parameter = parameter_named(tool, name);
-    std::vector<access::Parameter> values = bound(parameter, value_of(parameter, call.arguments, call.caller()), syntax, as_list);
+    std::vector<access::Parameter> values =
+        bound(parameter, value_of(parameter, call.arguments, call.caller()), syntax, as_list);
     std::ranges::move(values, std::back_inserter(parameters));
     return values.size();
   });
   if (reading.writes) throw Error(ErrorCode::read_only, "WRITE");
-  const std::uint64_t offset = declares(tool, offset_field.name) ? 0 : call.arguments.integer(offset_field.name).value_or(0);
-  answer_with_page(call, database, access::Read(std::move(text), std::move(parameters), database.source()), {.offset = offset});
+  const std::uint64_t offset =
+      declares(tool, offset_field.name) ? 0 : call.arguments.integer(offset_field.name).value_or(0);
+  answer_with_page(call, database, access::Read(std::move(text), std::move(parameters), database.source()),
+                   {.offset = offset});
 }
 
 void start_declared(Call& call, const DeclaredTool& tool, const Reading& reading) {
@@ -94,12 +100,14 @@ void start_declared(Call& call, const DeclaredTool& tool, const Reading& reading
   const Database& database = *find(call.databases(), tool.source);
   if (database.source().health().session) return run_declared(call, database, tool, reading);
   // Only a connection tells how its server reads SQL.
-  database.source().probe(longest_wait_for_dialect, [self = call.shared_from_this(), &database, &tool, reading] {
-    self->attempt([&] { run_declared(*self, database, tool, reading); });
-  });
+  database.source().probe(longest_wait_for_dialect,
+                          [self = call.shared_from_this(), &database, &tool, reading] {
+                            self->attempt([&] { run_declared(*self, database, tool, reading); });
+                          });
 }
 
-std::vector<Field> fields_of_declared(const DeclaredTool& tool, const config::SourceSettings& source, bool writes) {
+std::vector<Field> fields_of_declared(const DeclaredTool& tool, const config::SourceSettings& source,
+                                      bool writes) {
   std::vector<Field> fields;
   for (const DeclaredParameter& parameter : tool.parameters) {
     try {
@@ -109,7 +117,8 @@ std::vector<Field> fields_of_declared(const DeclaredTool& tool, const config::So
       throw BadSettings(fmt::format("params.{}.{}", parameter.name, fault.what()));
     }
   }
-  if (writes && declares(tool, approval_field.name)) throw BadSettings("approvalId cannot be the name of a parameter");
+  if (writes && declares(tool, approval_field.name))
+    throw BadSettings("approvalId cannot be the name of a parameter");
   if (writes) {
     fields.push_back(approval_field);
     fields.back().listed = source.confirm != config::Confirm::never;
@@ -129,7 +138,9 @@ Tool tool_of(const DeclaredTool& tool, const config::SourceSettings& source, sou
           .fields = fields_of_declared(tool, source, reading.writes),
           .start = [&tool, reading](Call& call) { start_declared(call, tool, reading); },
           .needs = reading.writes ? Tool::Needs::writable_source : Tool::Needs::source,
-          .annotations = !reading.writes ? only_reads : reading.only_inserts ? only_adds : may_destroy,
+          .annotations = !reading.writes        ? only_reads
+                         : reading.only_inserts ? only_adds
+                                                : may_destroy,
           .only_source = tool.source};
 }
 
@@ -141,8 +152,10 @@ std::vector<Tool> declared_tools(const config::Settings& settings, source::Drive
   std::vector<std::string> faults;
   for (const DeclaredTool& tool : settings.tools) {
     try {
-      if (std::ranges::count(built_in, tool.name, &Tool::name) > 0) throw BadSettings("a built-in tool has this name");
-      tools.push_back(tool_of(tool, *std::ranges::find(settings.sources, tool.source, &config::SourceSettings::name), drivers));
+      if (std::ranges::count(built_in, tool.name, &Tool::name) > 0)
+        throw BadSettings("a built-in tool has this name");
+      tools.push_back(tool_of(
+          tool, *std::ranges::find(settings.sources, tool.source, &config::SourceSettings::name), drivers));
     } catch (const BadSettings& fault) {
       faults.push_back(fmt::format("{}: tools.{}: {}", tool.place, tool.name, fault.what()));
     }

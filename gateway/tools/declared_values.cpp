@@ -63,7 +63,8 @@ class Constraints {
     if (!value.is_array()) return mismatch("array", value);
     if (value.size() > most_array_items) return fmt::format("must have at most {} items", most_array_items);
     for (std::size_t i = 0; i < value.size(); ++i) {
-      if (const std::string fault = fault_of_scalar(value[i]); !fault.empty()) return fmt::format("item {}: {}", i, fault);
+      if (const std::string fault = fault_of_scalar(value[i]); !fault.empty())
+        return fmt::format("item {}: {}", i, fault);
     }
     return {};
   }
@@ -83,7 +84,8 @@ class Constraints {
     if (!value.is_string()) return mismatch("string", value);
     const auto& text = value.get_ref<const std::string&>();
     if (text.find('\0') != std::string::npos) return "must not hold the character NUL";
-    return !pattern_ || RE2::PartialMatch(text, *pattern_) ? "" : "must match the pattern " + parameter_.pattern;
+    return !pattern_ || RE2::PartialMatch(text, *pattern_) ? ""
+                                                           : "must match the pattern " + parameter_.pattern;
   }
 
   std::string fault_of_number(const Json& value, Kind kind) const {
@@ -91,11 +93,14 @@ class Constraints {
     const std::string text = parameter_of(value).text;
     // Its 64 bits of precision hold every integer that JSON gave as one.
     const long double number = std::strtold(text.c_str(), nullptr);
-    const bool is_whole = value.is_string() ? text.find_first_of(".eE") == std::string::npos : number == std::trunc(number);
+    const bool is_whole =
+        value.is_string() ? text.find_first_of(".eE") == std::string::npos : number == std::trunc(number);
     if (kind == Kind::integer && !is_whole) return fmt::format("expected integer, received {:.40}", text);
     const auto as_written = [](double limit) { return std::strtold(fmt::to_string(limit).c_str(), nullptr); };
-    if (parameter_.minimum && number < as_written(*parameter_.minimum)) return fmt::format("must be at least {}", *parameter_.minimum);
-    if (parameter_.maximum && number > as_written(*parameter_.maximum)) return fmt::format("must be at most {}", *parameter_.maximum);
+    if (parameter_.minimum && number < as_written(*parameter_.minimum))
+      return fmt::format("must be at least {}", *parameter_.minimum);
+    if (parameter_.maximum && number > as_written(*parameter_.maximum))
+      return fmt::format("must be at most {}", *parameter_.maximum);
     return {};
   }
 
@@ -123,14 +128,16 @@ Json from_identity(const DeclaredParameter& parameter, const Caller& caller) {
   if (name != "name" && attribute == caller.attributes.end()) return nullptr;
   const std::string& text = name == "name" ? caller.name : attribute->second;
   Json value = parameter.type == Kind::string ? Json(text) : json_in(text);
-  if (const std::string fault = Constraints(parameter).fault_of(value.is_null() ? Json(text) : value); !fault.empty())
+  if (const std::string fault = Constraints(parameter).fault_of(value.is_null() ? Json(text) : value);
+      !fault.empty())
     throw Error(ErrorCode::access_denied, fmt::format("Your {} does not suit this tool: {}.", name, fault));
   return value;
 }
 
 access::Parameter bound_scalar(Kind kind, const Json& value) {
   access::Parameter parameter = parameter_of(value);
-  if (kind == Kind::integer && value.is_number_float()) parameter.text = fmt::format("{:.0f}", value.get<double>());
+  if (kind == Kind::integer && value.is_number_float())
+    parameter.text = fmt::format("{:.0f}", value.get<double>());
   if (kind != Kind::string && value.is_string()) parameter.kind = SLUICE_NUMBER;
   return parameter;
 }
@@ -158,12 +165,14 @@ Json value_of(const DeclaredParameter& parameter, const Arguments& arguments, co
     return own;
   } else if (parameter.default_json.empty()) {
     // As NULL it could switch a filter off.
-    throw Error(ErrorCode::access_denied, fmt::format("This tool needs {}, which your identity lacks.", parameter.from));
+    throw Error(ErrorCode::access_denied,
+                fmt::format("This tool needs {}, which your identity lacks.", parameter.from));
   }
   return parameter.default_json.empty() ? Json() : Json::parse(parameter.default_json);
 }
 
-std::vector<access::Parameter> bound(const DeclaredParameter& parameter, const Json& value, const sql::Syntax& syntax, bool as_list) {
+std::vector<access::Parameter> bound(const DeclaredParameter& parameter, const Json& value,
+                                     const sql::Syntax& syntax, bool as_list) {
   if (!value.is_array()) return {bound_scalar(parameter.type, value)};
   std::vector<access::Parameter> items;
   for (const Json& item : value) items.push_back(bound_scalar(parameter.items, item));

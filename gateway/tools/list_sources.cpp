@@ -20,16 +20,19 @@ Answer describe_sources(const Databases& databases) {
                                     : driver       ? driver->table.name
                                                    : "";
     page.add(std::array{cell(settings.name), cell(engine),
-                        cell(health.session ? health.session->version.c_str() : ""), cell(database.is_writable() ? "read-write" : "read-only"),
-                        cell(health.status()), cell(settings.description)});
+                        cell(health.session ? health.session->version.c_str() : ""),
+                        cell(database.is_writable() ? "read-write" : "read-only"), cell(health.status()),
+                        cell(settings.description)});
     if (health.fault) notes.push_back(fmt::format("{}: {}", settings.name, health.fault->what()));
   }
   return {page.take_text(), std::move(notes), page.rows()};
 }
 
 void start_list_sources(Call& call) {
-  const Databases asked = !call.arguments.text("dataSource").empty() ? Databases{call.database()} : call.databases();
-  probe_all(asked, longest_wait_for_status, [asked, self = call.shared_from_this()] { self->finish(describe_sources(asked)); });
+  const Databases asked =
+      !call.arguments.text("dataSource").empty() ? Databases{call.database()} : call.databases();
+  probe_all(asked, longest_wait_for_status,
+            [asked, self = call.shared_from_this()] { self->finish(describe_sources(asked)); });
 }
 
 }  // namespace

@@ -9,7 +9,9 @@ namespace {
 
 Answer read_page(const access::View& view, access::Read& read, const PageWanted& wanted) {
   const std::uint64_t most_rows = view.settings.max_rows;
-  const source::PageLimits limits = {.offset = wanted.offset, .rows = std::min(wanted.rows.value_or(most_rows), most_rows), .bytes = view.settings.max_bytes};
+  const source::PageLimits limits = {.offset = wanted.offset,
+                                     .rows = std::min(wanted.rows.value_or(most_rows), most_rows),
+                                     .bytes = view.settings.max_bytes};
 
   // One row past the page tells whether there is more.
   source::Rows rows = read.start(view, limits.offset + limits.rows + 1);
@@ -36,7 +38,8 @@ Answer read_page(const access::View& view, access::Read& read, const PageWanted&
         "A parameter of digits was compared as text with a computed value. If that value is a number, write "
         "CAST(? AS NUMERIC).");
   }
-  if (std::string notices = access::notices_for(view, statement, rows.notices()); !notices.empty()) notes.push_back(std::move(notices));
+  if (std::string notices = access::notices_for(view, statement, rows.notices()); !notices.empty())
+    notes.push_back(std::move(notices));
   return {page.take_text(wanted.format == source::Format::json ? rows.types() : std::vector<std::string>()),
           std::move(notes), page.rows()};
 }
@@ -44,7 +47,9 @@ Answer read_page(const access::View& view, access::Read& read, const PageWanted&
 }  // namespace
 
 void answer_with_page(Call& call, const Database& database, access::Read read, const PageWanted& wanted) {
-  call.answer_from(database, [read = std::move(read), wanted](const access::View& view) mutable { return read_page(view, read, wanted); });
+  call.answer_from(database, [read = std::move(read), wanted](const access::View& view) mutable {
+    return read_page(view, read, wanted);
+  });
 }
 
 }  // namespace sluice::tools

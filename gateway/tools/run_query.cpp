@@ -11,8 +11,10 @@ void start_run_query(Call& call) {
   const Arguments& arguments = call.arguments;
   const Database& database = call.database();
   const bool as_json = equal_ignoring_case(arguments.text("format"), "json");
-  answer_with_page(call, database, access::Read(arguments.text("sql"), arguments.values("params"), database.source()),
-                   {.offset = arguments.integer("offset").value_or(0), .rows = arguments.integer("maxRows"),
+  answer_with_page(call, database,
+                   access::Read(arguments.text("sql"), arguments.values("params"), database.source()),
+                   {.offset = arguments.integer("offset").value_or(0),
+                    .rows = arguments.integer("maxRows"),
                     .format = as_json ? source::Format::json : source::Format::csv});
 }
 

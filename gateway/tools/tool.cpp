@@ -15,7 +15,10 @@ Field source_field(const Databases& databases) {
 
 std::vector<Tool> built_in_tools(const Databases& databases) {
   std::vector<Tool> tools;
-  for (const auto declare : {list_sources, get_tables, get_columns, schema_context, run_query, export_query, explain, check_sql, perf_advice, rollback_plan, history_search, run_write, add_record, update_record, render_sql, render_logs, crud_sql, reverse_sql, mapper_check})
+  for (const auto declare :
+       {list_sources, get_tables, get_columns, schema_context, run_query, export_query, explain, check_sql,
+        perf_advice, rollback_plan, history_search, run_write, add_record, update_record, render_sql,
+        render_logs, crud_sql, reverse_sql, mapper_check})
     tools.push_back(declare(databases));
   return tools;
 }

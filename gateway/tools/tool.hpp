@@ -9,7 +9,8 @@
 
 namespace sluice::tools {
 
-inline constexpr mcp::Annotations only_reads = {.read_only = true, .destructive = false, .idempotent = true, .open_world = false};
+inline constexpr mcp::Annotations only_reads = {
+    .read_only = true, .destructive = false, .idempotent = true, .open_world = false};
 inline constexpr mcp::Annotations only_adds = {.destructive = false, .open_world = false};
 inline constexpr mcp::Annotations may_destroy = {.open_world = false};
 
@@ -34,7 +35,8 @@ Field source_field(const Databases& databases);
 
 inline const Field offset_field = {"offset", Field::Type::integer, "Rows to skip."};
 inline const Field params_field = {"params", Field::Type::values, "Values for each ?, in order."};
-inline const Field approval_field = {"approvalId", Field::Type::string, "From APPROVAL_REQUIRED, once a person has approved."};
+inline const Field approval_field = {"approvalId", Field::Type::string,
+                                     "From APPROVAL_REQUIRED, once a person has approved."};
 
 /// The built-in tools, for a caller who may use those databases.
 std::vector<Tool> built_in_tools(const Databases& databases);
