@@ -90,6 +90,10 @@ int check(const Target& target) {
     }
   };
   attempt("settings", [&] { return snapshot->warnings(); });
+  attempt("state", [&] {
+    remarks.insert(remarks.begin(), "The audit trail is kept in " + gateway.store().check() + '.');
+    return service::Warnings();
+  });
   for (service::Review& review : reviews) attempt(review.subject(), [&] { return review.wait(); });
   print_table(rows);
   if (!remarks.empty()) fmt::print("\n{}\n", join(remarks, "\n"));

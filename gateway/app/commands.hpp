@@ -15,6 +15,7 @@ int demo(const std::string& listen);
 int stdio(const Target& target);
 int call(const Target& target, const std::string& tool, const std::string& arguments);
 int check(const Target& target);
+int key(const std::string& name);
 int drivers(const config::ServerSettings& settings);
 
 }  // namespace sluice::app

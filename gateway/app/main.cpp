@@ -66,6 +66,7 @@ int run(std::vector<std::string> arguments) {
   CLI::App* piping = command("stdio", "Serve MCP on standard input and output");
   CLI::App* calling = command("call", "Call one tool and print its result; exit 1 if it fails");
   CLI::App* checking = command("check", "Check the settings and connect to each source; exit 1 if one fails");
+  CLI::App* keying = program.add_subcommand("key", "Make an API key, and print the lines for the settings");
   CLI::App* listing = program.add_subcommand("drivers", "List the drivers that load");
   CLI::App* showing =
       program.add_subcommand("demo", "Serve a sample shop, and print the settings for MCP clients");
@@ -82,6 +83,7 @@ int run(std::vector<std::string> arguments) {
         ->type_name("NAME");
   calling->add_option("TOOL", tool, "Such as get_tables, schema_context or run_query")->required();
   calling->add_option("JSON", json, "The arguments, as an object; - reads them from standard input");
+  keying->add_option("NAME", target.user, "The user whose key it is");
   listing->add_option("TARGET", target.name, "A settings file, for its driver_dirs");
   program.footer(examples);
 
@@ -95,6 +97,7 @@ int run(std::vector<std::string> arguments) {
     return bad_usage;
   }
   if (*showing) return demo(target.listen);
+  if (*keying) return key(target.user);
   if (*serving) return serve(target);
   if (*piping) return stdio(target);
   log::only_errors();

@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "base/address.hpp"
 #include "base/log.hpp"
 #include "base/pause.hpp"
 #include "base/text.hpp"
 #include "config/text_file.hpp"
-#include "http/options.hpp"
 
 namespace sluice::app {
 namespace {
@@ -71,7 +73,7 @@ void Reloader::reload() {
     config::Settings settings = target_.load();
     if (target_.stamps() != stamps_) return;
     const bool was_closed =
-        gateway_.snapshot()->settings.identifies_callers() || !http::is_loopback(at_start_.host);
+        gateway_.snapshot()->settings.identifies_callers() || !is_loopback(at_start_.host);
     if (on_reload_ && was_closed && !settings.identifies_callers() && !settings.server.allow_anonymous) {
       log::warning(
           "the settings have no users, so nobody can call; to let everyone in, set allow_anonymous or "

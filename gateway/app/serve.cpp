@@ -9,10 +9,14 @@
 #include "app/installation.hpp"
 #include "app/interruption.hpp"
 #include "app/reloader.hpp"
+#include "base/address.hpp"
 #include "base/log.hpp"
+#include "config/values.hpp"
 #include "http/server.hpp"
+#include "identity/authenticator.hpp"
 #include "mcp/stdio.hpp"
 #include "service/gateway.hpp"
+#include "state/callback.hpp"
 
 namespace sluice::app {
 namespace {
@@ -42,6 +46,50 @@ http::Readiness readiness_of(const tools::Databases& databases) {
   return {ready, Json{{"ready", ready}, {"sources", sources}}.dump()};
 }
 
+void check_exposure(const config::Settings& settings) {
+  const config::ServerSettings& server = settings.server;
+  if (is_loopback(server.host)) return;
+  if (!settings.identifies_callers() && !server.allow_anonymous) {
+    throw std::runtime_error(
+        fmt::format("listening on {} would let anyone who can reach it query the databases. Add users "
+                    "(`sluice key` makes one) or "
+                    "[oauth], or listen on 127.0.0.1. If the network or a proxy decides who may connect, set "
+                    "allow_anonymous = true under [server] or pass --allow-anonymous",
+                    server.host));
+  }
+  if (settings.identifies_callers() && server.tls_cert.empty() &&
+      config::scheme_of(server.public_url) != "https")
+    log::warning(
+        "keys and tokens cross the network in plain text; set tls_cert and tls_key, or public_url if a proxy "
+        "adds TLS");
+}
+
+http::Options options_for(const config::Settings& settings, service::Gateway& gateway) {
+  const config::ServerSettings& server = settings.server;
+  std::vector<std::string> hosts = server.allowed_hosts;
+  if (!server.public_url.empty() && (is_loopback(server.host) || !hosts.empty()))
+    hosts.push_back(config::host_of(server.public_url));
+  const auto record_refusal = [&gateway](std::string_view reason, std::string_view peer) {
+    gateway.store().trail().record(
+        {.time = state::now(),
+         .caller = "anonymous",
+         .outcome = std::string(name_of(ErrorCode::access_denied)),
+         .error = peer.empty() ? std::string(reason) : fmt::format("{} (from {})", reason, peer)});
+  };
+  return {.host = server.host,
+          .port = server.port,
+          .allowed_origins = server.allowed_origins,
+          .allowed_hosts = std::move(hosts),
+          .max_body = server.max_body,
+          .idle_timeout = server.idle_timeout,
+          .threads = server.threads,
+          .tls_cert = server.tls_cert,
+          .tls_key = server.tls_key,
+          .authenticator = std::make_shared<identity::Authenticator>(settings),
+          .on_refused = record_refusal,
+          .routes = {state::callback_route(gateway.store())}};
+}
+
 Interruption::Hangup hangup_for(const Target& target) {
   return target.is_settings_file() ? Interruption::Hangup::reloads : Interruption::Hangup::stops;
 }
@@ -58,34 +106,21 @@ struct Start {
 
 int serve_http(const Target& target, const Start& start, void (*on_listening)(const std::string& url)) {
   const config::Settings& settings = start.settings;
-  const config::ServerSettings& options = settings.server;
-  if (!http::is_loopback(options.host) && !options.allow_anonymous) {
-    throw std::runtime_error(
-        fmt::format("listening on {} would let anyone who can reach it query the databases. Listen on "
-                    "127.0.0.1 or, if the network "
-                    "or a proxy decides who may connect, set allow_anonymous = true under [server] or pass "
-                    "--allow-anonymous",
-                    options.host));
-  }
+  check_exposure(settings);
   Interruption interruption(hangup_for(target));
   // Each client and each connection takes a descriptor, and the usual soft limit is 1,024.
   if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
   }
-  const auto all_drivers = drivers_for(options);
-  if (!options.driver_dirs.empty()) all_drivers->all();  // So that a bad file is reported now.
+  const auto all_drivers = drivers_for(settings.server);
+  if (!settings.server.driver_dirs.empty()) all_drivers->all();  // So that a bad file is reported now.
   service::Gateway gateway(settings, all_drivers, /*probing=*/true);
-  http::Server server(gateway,
-                      {.host = options.host,
-                       .port = options.port,
-                       .allowed_origins = options.allowed_origins,
-                       .allowed_hosts = options.allowed_hosts,
-                       .max_body = options.max_body,
-                       .idle_timeout = options.idle_timeout,
-                       .threads = options.threads},
+  const http::Options options = options_for(settings, gateway);
+  http::Server server(gateway, options,
                       [&] { return readiness_of(gateway.snapshot()->everything().databases); });
-  const Reloader reloader(target, start.stamps, gateway, interruption, [](const config::Settings&) {});
+  const Reloader reloader(target, start.stamps, gateway, interruption,
+                          [&](const config::Settings& next) { options.authenticator->update(next); });
   const std::stop_callback on_signal(interruption.token(), [&] { server.stop(); });
   try_connections(gateway).wait_for(200ms);  // So that the first /readyz is usually the true one.
   log::info("listening on " + server.url());

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/address.hpp"
 #include "base/crypto.hpp"
 #include "base/text.hpp"
 #include "config/table_patterns.hpp"
@@ -98,15 +99,23 @@ void read_users(const TomlSection& document, Settings& settings) {
   });
 }
 
+/// Whoever can alter what comes from it can make tokens.
+std::string trusted_url(const TomlValue& value) {
+  std::string url = parse_web_url(value.text());
+  if (scheme_of(url) == "http" && !is_loopback(host_of(url)))
+    throw BadSettings("expected https://, except on loopback");
+  return url;
+}
+
 void set_issuer(OAuthSettings& oauth, const TomlValue& value) {
-  oauth.issuer = parse_web_url(value.text());
+  oauth.issuer = trusted_url(value);
   if (oauth.issuer.empty()) throw BadSettings("expected the issuer's URL");
 }
 
 constexpr TomlKey<OAuthSettings> oauth_keys[] = {
     {"issuer", set_issuer, true},
     {"audience", [](auto& s, auto& v) { s.audience = v.one_or_more(); }},
-    {"jwks_url", [](auto& s, auto& v) { s.jwks_url = parse_web_url(v.text()); }},
+    {"jwks_url", [](auto& s, auto& v) { s.jwks_url = trusted_url(v); }},
     {"ca_file", [](auto& s, auto& v) { s.ca_file = v.path(); }},
     {"scopes", [](auto& s, auto& v) { s.scopes = v.texts(); }},
     {"name_claim", [](auto& s, auto& v) { s.name_claim = v.text(); }},

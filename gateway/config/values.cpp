@@ -98,6 +98,10 @@ std::string parse_web_url(std::string_view text) {
   return std::string(text);
 }
 
+std::string host_of(std::string_view web_url) {
+  return boost::urls::url_view(web_url).host();
+}
+
 std::string parse_name(std::string_view text) {
   if (text.empty() || text.size() > longest_name || !std::all_of(text.begin(), text.end(), fits_in_name)) {
     throw BadSettings("expected a name of 1 to " + std::to_string(longest_name) +

@@ -28,6 +28,9 @@ Rate parse_rate(std::string_view text);
 /// Nothing, or an http:// or https:// URL.
 std::string parse_web_url(std::string_view text);
 
+/// That of a URL from `parse_web_url`, which is not empty.
+std::string host_of(std::string_view web_url);
+
 /// The name of a source or a tool prefix. It must fit in a tool's name and in the host of a URI.
 std::string parse_name(std::string_view text);
 
