@@ -10,6 +10,7 @@
 #include "app/commands.hpp"
 #include "app/installation.hpp"
 #include "app/interruption.hpp"
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "mcp/parse_json.hpp"
 #include "service/gateway.hpp"
@@ -41,6 +42,7 @@ void print_result(const mcp::ToolResult& result) {
 
 int call(const Target& target, const std::string& tool, const std::string& arguments) {
   const config::Settings settings = target.load();
+  if (!settings.server.log_file.empty()) log::write_to(settings.server.log_file);
   const mcp::Request request(target.caller_in(settings));
   Json parsed = arguments_from(arguments);
   const Interruption interruption(Interruption::Hangup::stops);

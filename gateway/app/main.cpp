@@ -35,6 +35,7 @@ std::string complaint(const CLI::App* /*program*/, const CLI::Error& error) {
 /// Before any other thread starts.
 void prepare_process() {
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
   // A client library has OpenSSL read this bundle for each connection, which takes 40 ms, and MySQL needs a
   // new connection for each cancel. Where it is, the same certificates are also found one by one, when they
   // are needed.
@@ -121,5 +122,6 @@ int main(int count, char** arguments) {
   // pull that library away from under it.
   std::cout.flush();
   std::fflush(nullptr);
+  sluice::log::flush(std::chrono::milliseconds(200));
   std::_Exit(status);
 }

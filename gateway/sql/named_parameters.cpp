@@ -54,10 +54,9 @@ class Filler {
     const std::string_view name = statement_.text({tokens[first].span.begin + 1, tokens[last].span.end});
     const bool enclosed = before(first).kind == TokenKind::open && tokens[last + 1].kind == TokenKind::close;
     const std::size_t to_in = enclosed ? 2 : 1;
-    if (before(first, to_in).keyword != known_keyword("in")) {
+    if (before(first, to_in).keyword != "in"_kw) {
       bind(name, /*as_list=*/false);
-      const bool needs_type =
-          has_array_literals(statement_.syntax) && tokens[last + 1].keyword == known_keyword("is");
+      const bool needs_type = has_array_literals(statement_.syntax) && tokens[last + 1].keyword == "is"_kw;
       return put(first, last,
                  needs_type ? fmt::format("CAST({} AS text)", next_placeholder()) : next_placeholder());
     }
@@ -65,7 +64,7 @@ class Filler {
     std::string list;
     for (std::size_t count = bind(name, /*as_list=*/true); count > 0; --count)
       list.append(list.empty() ? "" : ", ").append(next_placeholder());
-    const bool negated = before(first, to_in + 1).keyword == known_keyword("not");
+    const bool negated = before(first, to_in + 1).keyword == "not"_kw;
     first -= to_in;
     last += enclosed ? 1 : 0;
     if (!list.empty()) return put(first, last, "IN (" + list + ')');
