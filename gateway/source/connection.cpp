@@ -40,7 +40,9 @@ Struct sized() {
 DatabaseError::DatabaseError(const sluice_error& error)
     : Error(error.kind == SLUICE_ERROR_READ_ONLY ? ErrorCode::read_only : ErrorCode::query_failed,
             message_of(error)),
-      kind_(error.kind) {}
+      kind_(error.kind) {
+  text_of(error.sqlstate).copy(sqlstate_.data(), sqlstate_.size() - 1);
+}
 
 void Connection::call(auto function, auto... arguments) {
   if (broken_) throw DatabaseError(error_);

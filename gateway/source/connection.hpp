@@ -2,6 +2,7 @@
 
 #include <sluice/driver.h>
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -35,8 +36,12 @@ class DatabaseError : public Error {
   /// SLUICE_ERROR_...
   std::int32_t kind() const { return kind_; }
 
+  /// Empty if the engine has none.
+  std::string_view sqlstate() const { return sqlstate_.data(); }
+
  private:
   std::int32_t kind_;
+  std::array<char, sizeof sluice_error::sqlstate> sqlstate_{};
 };
 
 /// Owns a driver's connection. Its members are the functions of driver.h, and throw DatabaseError.

@@ -89,6 +89,17 @@ void Lease::commit() {
   connection_.commit();
 }
 
+void Lease::rollback() {
+  close_result();
+  require_running();
+  try {
+    connection_.reset();
+  } catch (const DatabaseError&) {
+    connection_.mark_broken();
+    throw;
+  }
+}
+
 void Lease::close_result() {
   if (!std::exchange(result_open_, false)) return;
   leash_.cancel_from(Clock::now() + time_to_drain);

@@ -65,9 +65,14 @@ class Lease {
   void ping();
 
   /// Starts a transaction in which statements may write. What is not committed is rolled back when the lease
-  /// ends. After `commit`, or a statement that failed, the lease is of no more use.
+  /// ends. After `commit`, or a statement that failed, only `rollback` may follow.
   void begin();
   void commit();
+
+  /// Ends the transaction and resets the session, so that the lease can be used anew.
+  void rollback();
+
+  bool is_broken() const { return connection_.broken(); }
 
   /// Ends a result that was left open.
   void close_result();
