@@ -1,0 +1,111 @@
+#include "advice/values.hpp"
+
+#include "sql/grammar.hpp"
+
+namespace sluice::advice {
+namespace {
+
+Insertion insertion_at(const Analysis& analysis, Node node, Index item) {
+  Insertion insertion{node, item, node.child(NodeKind::names),
+                      node.is(NodeKind::insert) ? node.body() : node.child(NodeKind::values), {}};
+  for (const Node name : insertion.names.children())
+    insertion.columns.push_back(analysis.find_column(item, name.token().value));
+  const Shapes::Table table = analysis.known(item);
+  if (insertion.names || !table.shape || table.lacks_columns) return insertion;
+  for (const catalog::Column& column : table.shape->columns) {
+    if (!column.hidden && !(column.generated && analysis.engine.inserts_skip_generated))
+      insertion.columns.push_back(&column);
+  }
+  return insertion;
+}
+
+/// The lists of expressions that make up its rows, as far as they can be matched with columns.
+std::vector<std::vector<Node>> rows_of(const Analysis& analysis, const Insertion& insertion) {
+  std::vector<std::vector<Node>> rows;
+  if (insertion.rows.is(NodeKind::values)) {
+    for (const Node row : insertion.rows.children()) rows.push_back(row.children());
+  } else if (insertion.rows.is(NodeKind::select)) {
+    rows.push_back(analysis.block_at(insertion.rows)->outputs);
+  }
+  // With a wrong count, which value is meant for which column is anyone's guess.
+  std::erase_if(rows, [&](const std::vector<Node>& row) { return row.size() != insertion.columns.size(); });
+  return rows;
+}
+
+}  // namespace
+
+std::vector<Insertion> insertions_of(const Analysis& analysis) {
+  std::vector<Insertion> insertions;
+  for (const Block& block : analysis.blocks()) {
+    if (block.items.empty()) continue;
+    if (block.node.is(NodeKind::insert)) insertions.push_back(insertion_at(analysis, block.node, block.items[0]));
+    for (const Node action : block.node.children(NodeKind::merge_action)) {
+      if (action.token().keyword == "insert"_kw) insertions.push_back(insertion_at(analysis, action, block.items[0]));
+    }
+  }
+  return insertions;
+}
+
+Reference assigned_column(const Analysis& analysis, Node target) {
+  const Block* block = analysis.block_at(target);
+  if (!target.column() || !block || block->items.empty()) return {};
+  if (analysis.statement.syntax.dialect->grammar.multi_table_writes || !target.column()->table.empty())
+    return analysis.reference(target).value_or(Reference{});
+  const std::string_view name = target.column()->name;
+  return {target, name, block->items[0], analysis.find_column(block->items[0], name)};
+}
+
+std::vector<Meeting> stored_values(const Analysis& analysis) {
+  std::vector<Meeting> meetings;
+  for (const Insertion& insertion : insertions_of(analysis)) {
+    for (const std::vector<Node>& row : rows_of(analysis, insertion)) {
+      for (std::size_t i = 0; i < row.size(); ++i) {
+        if (insertion.columns[i]) meetings.push_back({insertion.columns[i], insertion.item, row[i], {}, true});
+      }
+    }
+  }
+  for (const Node assignment : analysis.nodes(NodeKind::set_item)) {
+    const bool inserted = assignment.parent().parent().is(NodeKind::insert);
+    const bool in_rows = assignment.first().is(NodeKind::row) && assignment.second().is(NodeKind::row);
+    Node target = in_rows ? assignment.first().first() : assignment.first();
+    Node value = in_rows ? assignment.second().first() : assignment.second();
+    for (; target && value; target = in_rows ? target.next() : Node(), value = value.next()) {
+      if (const Reference column = assigned_column(analysis, target); column.column)
+        meetings.push_back({column.column, column.item, value, {}, inserted});
+    }
+  }
+  return meetings;
+}
+
+std::vector<Meeting> compared_values(const Analysis& analysis) {
+  std::vector<Meeting> meetings;
+  for (Index i = 0; i < analysis.statement.tree.nodes.size(); ++i) {
+    const Node node = analysis.node(i);
+    const auto meet = [&](Node operand, Node first_value, bool and_the_rest) {
+      const std::optional<Reference> column = analysis.reference(operand);
+      if (!column || !column->column) return;
+      for (Node value = first_value; value; value = and_the_rest ? value.next() : Node())
+        meetings.push_back({column->column, column->item, value, node});
+    };
+    if (node.comparison() != none) {
+      meet(node.first(), node.second(), false);
+      meet(node.second(), node.first(), false);
+    } else if (node.is(NodeKind::between)) {
+      meet(node.first(), node.second(), true);
+    } else if (node.is(NodeKind::in) && node.second().is(NodeKind::row)) {
+      meet(node.first(), node.second().first(), true);
+    }
+  }
+  return meetings;
+}
+
+std::string label_of(const Analysis& analysis, Index item, const catalog::Column& column) {
+  return analysis.name_of(item) + '.' + column.name;
+}
+
+bool is_number(catalog::Family family) {
+  using catalog::Family;
+  return family == Family::integer || family == Family::decimal || family == Family::real;
+}
+
+}  // namespace sluice::advice
