@@ -35,9 +35,9 @@ void take_tail(Block& block, Node owner) {
   if (!block.order_by) block.order_by = owner.child(NodeKind::order_by);
   if (!block.offset) block.offset = owner.child(NodeKind::offset);
   const Node limit = owner.child(NodeKind::limit);
-  const bool no_bound = limit.is(NodeKind::limit, "limit"_kw) &&
-                        (!limit.first() || limit.first().constant().number < 0 ||
-                         limit.first().constant().kind == Constant::Kind::null);
+  const bool no_bound =
+      limit.is(NodeKind::limit, "limit"_kw) && (!limit.first() || limit.first().constant().number < 0 ||
+                                                limit.first().constant().kind == Constant::Kind::null);
   if (!block.limit && !no_bound) block.limit = limit;
 }
 
@@ -169,7 +169,8 @@ void Analysis::fill_blocks() {
     } else if (current.is(NodeKind::column)) {
       const std::optional<Reference> found = reference(current);
       if (!found) continue;
-      const Index owner = found->item == no_index ? no_index : block_of_scope_[statement.items[found->item].scope];
+      const Index owner =
+          found->item == no_index ? no_index : block_of_scope_[statement.items[found->item].scope];
       (owner == no_index ? block : blocks_[owner]).references.push_back(*found);
     } else if (is_aggregate(current)) {
       ++block.aggregates;
@@ -240,8 +241,9 @@ Shapes::Table Analysis::known(Index item) const {
 const catalog::Column* Analysis::find_column(Index item, std::string_view name) const {
   if (!shape(item)) return nullptr;
   const std::vector<catalog::Column>& columns = shape(item)->columns;
-  const auto found = std::ranges::find_if(
-      columns, [&](const catalog::Column& entry) { return sql::names_column(statement.syntax, name, entry.name); });
+  const auto found = std::ranges::find_if(columns, [&](const catalog::Column& entry) {
+    return sql::names_column(statement.syntax, name, entry.name);
+  });
   return found == columns.end() ? nullptr : &*found;
 }
 

@@ -27,16 +27,17 @@ constexpr Engine mariadb_engine = [] {
 }();
 
 constexpr std::array engines{
-    Engine{.dialect = "postgres",
-           .name = "PostgreSQL",
-           .typing = Typing::strict,
-           .refuses_bad_strings = true,
-           .short_inserts = true,
-           .plans_not_in = false,
-           .prefix_index = " text_pattern_ops",
-           .expression_index = index_on_expression,
-           .text_search = "add a trigram index (pg_trgm): CREATE INDEX {2} ON {0} USING gin ({1} gin_trgm_ops)",
-           .sampling = "{0} TABLESAMPLE SYSTEM (1)"},
+    Engine{
+        .dialect = "postgres",
+        .name = "PostgreSQL",
+        .typing = Typing::strict,
+        .refuses_bad_strings = true,
+        .short_inserts = true,
+        .plans_not_in = false,
+        .prefix_index = " text_pattern_ops",
+        .expression_index = index_on_expression,
+        .text_search = "add a trigram index (pg_trgm): CREATE INDEX {2} ON {0} USING gin ({1} gin_trgm_ops)",
+        .sampling = "{0} TABLESAMPLE SYSTEM (1)"},
     mysql_engine,
     mariadb_engine,
     Engine{.dialect = "sqlite",

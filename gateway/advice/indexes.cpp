@@ -31,7 +31,8 @@ bool is_indexable(const Reference& reference) {
 }
 
 bool has_column(const IndexColumns& columns, const Reference& wanted) {
-  return std::ranges::any_of(columns, [&](const IndexColumn& entry) { return entry.column.same_column(wanted); });
+  return std::ranges::any_of(columns,
+                             [&](const IndexColumn& entry) { return entry.column.same_column(wanted); });
 }
 
 /// The keys of ORDER BY, if an index on the item could hand its rows over in that order.
@@ -60,24 +61,30 @@ IndexColumns columns_for(const Paths& paths, Index item, IndexColumns start) {
   for (const bool weak : {false, true}) {
     for (const Lookup& lookup : paths.of(item).lookups) {
       if (lookup.joins() || !is_indexable(lookup.column)) continue;
-      if (weak != (lookup.kind == Lookup::Kind::null || lookup.column.column->family == Family::boolean)) continue;
+      if (weak != (lookup.kind == Lookup::Kind::null || lookup.column.column->family == Family::boolean))
+        continue;
       if (lookup.pins()) add({lookup.column, IndexColumn::Use::pinned});
-      if (!lookup.pins() && !range && (lookup.kind == Lookup::Kind::range || lookup.column.column->family == Family::text))
+      if (!lookup.pins() && !range &&
+          (lookup.kind == Lookup::Kind::range || lookup.column.column->family == Family::text))
         range = &lookup;
       has_list |= lookup.kind == Lookup::Kind::list;
     }
   }
   if (range) {
-    add({range->column, range->kind == Lookup::Kind::prefix ? IndexColumn::Use::prefix : IndexColumn::Use::range});
+    add({range->column,
+         range->kind == Lookup::Kind::prefix ? IndexColumn::Use::prefix : IndexColumn::Use::range});
   } else if (!joins && !has_list) {
-    for (const IndexColumn& key : sort_columns(paths.analysis, *paths.analysis.block_of(item), item)) add(key);
+    for (const IndexColumn& key : sort_columns(paths.analysis, *paths.analysis.block_of(item), item))
+      add(key);
   }
   return columns;
 }
 
 bool covers(const catalog::Index& index, const IndexColumns& wanted) {
-  const auto pinned = static_cast<std::size_t>(std::ranges::count(wanted, IndexColumn::Use::pinned, &IndexColumn::use));
-  if (index.parts.empty() || (!is_ordered(index) && (index.method != "hash" || pinned < wanted.size()))) return false;
+  const auto pinned =
+      static_cast<std::size_t>(std::ranges::count(wanted, IndexColumn::Use::pinned, &IndexColumn::use));
+  if (index.parts.empty() || (!is_ordered(index) && (index.method != "hash" || pinned < wanted.size())))
+    return false;
   for (std::size_t i = 0; i < wanted.size(); ++i) {
     if (i == index.parts.size()) return index.unique && i <= pinned;
     const auto candidates = i < pinned ? std::span(wanted).first(pinned) : std::span(wanted).subspan(i, 1);
@@ -96,7 +103,8 @@ std::string create_index(const Analysis& analysis, Index item, const IndexColumn
   for (const auto& [reference, use] : columns) {
     const catalog::Column& column = *reference.column;
     std::string part = spelled(analysis, reference);
-    const bool is_string = (column.family == Family::text && column.values.empty()) || column.family == Family::binary;
+    const bool is_string =
+        (column.family == Family::text && column.values.empty()) || column.family == Family::binary;
     const bool is_long = column.length.value_or(UINT32_MAX) > engine.longest_indexed_text ||
                          column.type.ends_with("text") || column.type.ends_with("blob");
     if (is_string && is_long && engine.longest_indexed_text != UINT32_MAX) part += "(191)";
@@ -109,10 +117,12 @@ std::string create_index(const Analysis& analysis, Index item, const IndexColumn
   const sql::TableRef& table = statement.tables[statement.items[item].target];
   std::string_view table_name = statement.text(table.span);
   if (engine.indexes_bare_table && !table.schema.empty()) table_name.remove_prefix(table_name.find('.') + 1);
-  return fmt::format("CREATE INDEX {} ON {} ({});", index_name(analysis, item, join(names, "_")), table_name, join(parts));
+  return fmt::format("CREATE INDEX {} ON {} ({});", index_name(analysis, item, join(names, "_")), table_name,
+                     join(parts));
 }
 
-IndexAdvice advice_for(const Paths& paths, Index item, IndexAdvice::Purpose purpose, const IndexColumns& columns) {
+IndexAdvice advice_for(const Paths& paths, Index item, IndexAdvice::Purpose purpose,
+                       const IndexColumns& columns) {
   IndexAdvice advice{item, purpose, columns[0].column.node->span, {}, {}, {}};
   for (const IndexColumn& entry : columns) advice.columns.emplace_back(entry.column.name);
   for (const catalog::Index& index : *indexes_of(paths.analysis, item)) {
@@ -127,16 +137,19 @@ IndexAdvice advice_for(const Paths& paths, Index item, IndexAdvice::Purpose purp
 }  // namespace
 
 std::string spelled(const Analysis& analysis, const Reference& column) {
-  // After a dot, engines take even reserved words for names. These are likely names that the parser lets pass.
+  // After a dot, engines take even reserved words for names. These are likely names that the parser lets
+  // pass.
   constexpr std::string_view reserved_somewhere =
-      "add change column condition foreign function groups index int key lag lead lines long option out primary "
+      "add change column condition foreign function groups index int key lag lead lines long option out "
+      "primary "
       "range rank read references release rows show signal system trigger usage window write";
   const sql::Statement& statement = analysis.statement;
   const sql::Token& token = column.node.token();
   const std::string_view written = statement.text(token.span);
   const bool is_qualified = column.node.column() && !column.node.column()->table.empty();
   if (!is_qualified || token.kind != sql::TokenKind::word ||
-      (!sql::is_reserved(*statement.syntax.dialect, written) && !sql::lists_word(reserved_somewhere, to_lower(written))))
+      (!sql::is_reserved(*statement.syntax.dialect, written) &&
+       !sql::lists_word(reserved_somewhere, to_lower(written))))
     return std::string(written);
   const char quote = statement.syntax.dialect->grammar.lexicon.backtick_names ? '`' : '"';
   return quote + std::string(column.name) + quote;
@@ -145,7 +158,8 @@ std::string spelled(const Analysis& analysis, const Reference& column) {
 std::string index_name(const Analysis& analysis, Index item, std::string_view words) {
   constexpr std::size_t longest_stem = 55;
   const sql::Statement& statement = analysis.statement;
-  const std::string_view table = analysis.is_table(item) ? statement.tables[statement.items[item].target].name : "";
+  const std::string_view table =
+      analysis.is_table(item) ? statement.tables[statement.items[item].target].name : "";
   std::string stem;
   for (const char c : fmt::format("{}_{}", table, words)) {
     if (std::isalnum(static_cast<unsigned char>(c)) != 0) {
@@ -160,8 +174,11 @@ std::string index_name(const Analysis& analysis, Index item, std::string_view wo
 
   const std::vector<catalog::Index>* indexes = indexes_of(analysis, item);
   std::string name = stem + "idx";
-  const auto is_taken = [&name](const catalog::Index& index) { return equal_ignoring_case(index.name, name); };
-  for (int count = 2; indexes && std::ranges::any_of(*indexes, is_taken); ++count) name = fmt::format("{}idx{}", stem, count);
+  const auto is_taken = [&name](const catalog::Index& index) {
+    return equal_ignoring_case(index.name, name);
+  };
+  for (int count = 2; indexes && std::ranges::any_of(*indexes, is_taken); ++count)
+    name = fmt::format("{}idx{}", stem, count);
   return name;
 }
 
@@ -176,7 +193,11 @@ std::vector<IndexAdvice> index_advice(const Paths& paths, Index item) {
     const bool correlates = std::ranges::any_of(lookups, [&](const Lookup& lookup) {
       return lookup.source == Lookup::Source::outer_query && lookup.column.same_column(own[0].column);
     });
-    advice.push_back(advice_for(paths, item, sorts ? Purpose::sort : correlates ? Purpose::join : Purpose::filter, own));
+    advice.push_back(advice_for(paths, item,
+                                sorts        ? Purpose::sort
+                                : correlates ? Purpose::join
+                                             : Purpose::filter,
+                                own));
   }
 
   // The join that is likeliest to drive the item: one from an item with few rows, or else with a filter.
@@ -194,7 +215,8 @@ std::vector<IndexAdvice> index_advice(const Paths& paths, Index item) {
   }
   // An index on the join's columns alone does most of the job.
   IndexAdvice by_join = advice_for(paths, item, Purpose::join, joined);
-  if (by_join.covered_by.empty()) by_join = advice_for(paths, item, Purpose::join, columns_for(paths, item, joined));
+  if (by_join.covered_by.empty())
+    by_join = advice_for(paths, item, Purpose::join, columns_for(paths, item, joined));
   advice.push_back(std::move(by_join));
   return advice;
 }

@@ -42,16 +42,19 @@ void report_unknown(const Analysis& analysis, Report& report, Node node, std::st
   }
   const std::string wanted = one_line(name, longest_name);
   const std::vector<std::string> close = close_names(wanted, names);
-  std::string fix = close.empty() ? names.empty() ? "Correct the name." : fmt::format("Use one of {}.", join(names))
-                                  : fmt::format("Close names: {}.", join(close));
+  std::string fix = close.empty()
+                        ? names.empty() ? "Correct the name." : fmt::format("Use one of {}.", join(names))
+                        : fmt::format("Close names: {}.", join(close));
   if (!close.empty() && equal_ignoring_case(close[0], wanted)) {
     fix += " Letter case counts in quotes, and a name with capitals needs them.";
-  } else if (node.text().starts_with('"') && node.parent().comparison() != none && node.parent().second() == node) {
+  } else if (node.text().starts_with('"') && node.parent().comparison() != none &&
+             node.parent().second() == node) {
     fix = fmt::format("If it is text, put it in single quotes: '{}'. {}", wanted, close.empty() ? "" : fix);
   }
   report.add(node,
-             items.empty() ? fmt::format("There is no column {} here.", wanted)
-                           : fmt::format("There is no column {} in {}.", wanted, tables_named(analysis, items)),
+             items.empty()
+                 ? fmt::format("There is no column {} here.", wanted)
+                 : fmt::format("There is no column {} in {}.", wanted, tables_named(analysis, items)),
              std::string(trim(fix)));
 }
 
@@ -69,7 +72,8 @@ bool is_assigned(Node column) {
 }
 
 bool is_row_id(std::string_view name) {
-  return equal_ignoring_case(name, "rowid") || equal_ignoring_case(name, "_rowid_") || equal_ignoring_case(name, "oid");
+  return equal_ignoring_case(name, "rowid") || equal_ignoring_case(name, "_rowid_") ||
+         equal_ignoring_case(name, "oid");
 }
 
 }  // namespace
@@ -90,7 +94,8 @@ void unknown_qualifier(const Analysis& analysis, Report& report) {
     }
     report.add(node, fmt::format("No table or alias {} is in reach here.", one_line(qualifier, 200)),
                names.empty() ? "Add it to FROM."
-                             : fmt::format("Add it to FROM, or use {}. An alias hides its table's name.", join(names, " or ")));
+                             : fmt::format("Add it to FROM, or use {}. An alias hides its table's name.",
+                                           join(names, " or ")));
   }
 }
 
@@ -99,13 +104,15 @@ void unknown_column(const Analysis& analysis, Report& report) {
     const sql::ColumnRef& written = *node.column();
     Index item = analysis.binding(node).item;
     bool missing = is_unknown(analysis, node) && (written.table.empty() || item != no_index);
-    if (is_assigned(node) && written.table.empty() && !analysis.statement.syntax.dialect->grammar.multi_table_writes) {
+    if (is_assigned(node) && written.table.empty() &&
+        !analysis.statement.syntax.dialect->grammar.multi_table_writes) {
       const Reference target = assigned_column(analysis, node);
       item = target.item;
       missing = lists_columns(analysis, item) && !target.column && !is_row_id(written.name);
     }
     if (missing)
-      report_unknown(analysis, report, node, written.name, item == no_index ? items_around(analysis, node) : std::vector{item});
+      report_unknown(analysis, report, node, written.name,
+                     item == no_index ? items_around(analysis, node) : std::vector{item});
   }
   for (const Insertion& insertion : insertions_of(analysis)) {
     if (!lists_columns(analysis, insertion.item)) continue;
@@ -135,13 +142,14 @@ void ambiguous_column(const Analysis& analysis, Report& report) {
     const std::string name = node.excerpt();
     std::vector<std::string> choices;
     for (const Index item : items_around(analysis, node)) {
-      if (item == bound.item ||
-          (analysis.block_of(item) == analysis.block_of(bound.item) && analysis.find_column(item, node.column()->name)))
+      if (item == bound.item || (analysis.block_of(item) == analysis.block_of(bound.item) &&
+                                 analysis.find_column(item, node.column()->name)))
         choices.push_back(one_line(analysis.statement.items[item].name, 64) + '.' + name);
     }
     report.add(node, fmt::format("More than one column here is named {}.", name),
-               choices.empty() || !node.column()->table.empty() ? "Give each an alias of its own."
-                                                                : fmt::format("Say which: {}.", join(choices, " or ")));
+               choices.empty() || !node.column()->table.empty()
+                   ? "Give each an alias of its own."
+                   : fmt::format("Say which: {}.", join(choices, " or ")));
   }
 }
 

@@ -20,7 +20,8 @@ class Widths {
  public:
   explicit Widths(const Analysis& analysis) : widths_(analysis.statement.tree.nodes.size()) {
     const auto lacks_columns = [&](Index item) { return analysis.known(item).lacks_columns; };
-    for (Index item = 0; item < analysis.statement.items.size(); ++item) stars_are_whole_ &= !lacks_columns(item);
+    for (Index item = 0; item < analysis.statement.items.size(); ++item)
+      stars_are_whole_ &= !lacks_columns(item);
     for (Index i = 0; i < widths_.size(); ++i) {
       const Node node = analysis.node(i);
       if (node.is(NodeKind::select)) widths_[i] = of_select(analysis, *analysis.block_at(node));
@@ -50,13 +51,15 @@ class Widths {
     for (const Node output : block.outputs) {
       const bool is_star = output.column() && output.column()->star;
       // DuckDB's EXCLUDE and COLUMNS, and PostgreSQL's `(x).*`.
-      if ((is_star && output.next()) || output.is(NodeKind::form, "columns"_kw) || output.is(NodeKind::field)) return 0;
+      if ((is_star && output.next()) || output.is(NodeKind::form, "columns"_kw) || output.is(NodeKind::field))
+        return 0;
       if (!is_star) {
         ++width;
         continue;
       }
       const std::vector<sql::ItemColumn>& columns = analysis.binding(output).expansion;
-      if (!stars_are_whole_ || columns.empty() || std::ranges::any_of(columns, &sql::ItemColumn::rest)) return 0;
+      if (!stars_are_whole_ || columns.empty() || std::ranges::any_of(columns, &sql::ItemColumn::rest))
+        return 0;
       width += columns.size();
     }
     return width;
@@ -66,17 +69,19 @@ class Widths {
   bool stars_are_whole_ = true;
 };
 
-void check_insertion(const Analysis& analysis, const Widths& widths, const Insertion& insertion, Report& report) {
+void check_insertion(const Analysis& analysis, const Widths& widths, const Insertion& insertion,
+                     Report& report) {
   const std::size_t wanted = insertion.columns.size();
   const auto check = [&](Node source, std::size_t given) {
     if (wanted == 0 || given == 0 || given == wanted) return;
     if (given < wanted && !insertion.names && analysis.engine.short_inserts) return;
-    report.add(source,
-               fmt::format("The INSERT gives {} for {}{}.", counted(given, "value"),
-                           insertion.names ? counted(wanted, "named column") : "the " + counted(wanted, "column"),
-                           insertion.names ? "" : " of " + analysis.name_of(insertion.item)),
-               insertion.names ? fmt::format("Give one value for each of {}.", insertion.names.excerpt())
-                               : "Name the columns, and give one value for each.");
+    report.add(
+        source,
+        fmt::format("The INSERT gives {} for {}{}.", counted(given, "value"),
+                    insertion.names ? counted(wanted, "named column") : "the " + counted(wanted, "column"),
+                    insertion.names ? "" : " of " + analysis.name_of(insertion.item)),
+        insertion.names ? fmt::format("Give one value for each of {}.", insertion.names.excerpt())
+                        : "Name the columns, and give one value for each.");
   };
   if (!insertion.rows.is(NodeKind::values)) return check(insertion.rows, widths.of_query(insertion.rows));
   for (const Node row : insertion.rows.children()) check(row, row.children().size());
@@ -103,12 +108,13 @@ void check_subquery(const Analysis& analysis, const Widths& widths, Node subquer
 }
 
 bool needs_value(const Analysis& analysis, const catalog::Column& column) {
-  return !column.nullable && !column.default_value && !column.generated && !column.auto_assigned && !column.internal &&
-         !(analysis.engine.loose_enums && column.type.starts_with("enum"));
+  return !column.nullable && !column.default_value && !column.generated && !column.auto_assigned &&
+         !column.internal && !(analysis.engine.loose_enums && column.type.starts_with("enum"));
 }
 
 /// The columns to which it gives a value; nothing if that cannot be told.
-std::optional<std::unordered_set<const catalog::Column*>> given_columns(const Analysis& analysis, const Insertion& insertion) {
+std::optional<std::unordered_set<const catalog::Column*>> given_columns(const Analysis& analysis,
+                                                                        const Insertion& insertion) {
   std::span<const catalog::Column* const> columns = insertion.columns;
   if (insertion.names) return std::unordered_set(columns.begin(), columns.end());
   std::unordered_set<const catalog::Column*> given;
@@ -116,7 +122,8 @@ std::optional<std::unordered_set<const catalog::Column*>> given_columns(const An
     given.insert(assigned_column(analysis, assignment.first()).column);
   if (!insertion.rows) return given;
   const std::size_t count = insertion.rows.first().children().size();
-  if (!insertion.rows.is(NodeKind::values) || columns.empty() || (count > 0 && !analysis.engine.short_inserts))
+  if (!insertion.rows.is(NodeKind::values) || columns.empty() ||
+      (count > 0 && !analysis.engine.short_inserts))
     return std::nullopt;
   columns = columns.first(std::min(count, columns.size()));
   return std::unordered_set(columns.begin(), columns.end());
@@ -135,7 +142,9 @@ void count_mismatch(const Analysis& analysis, Report& report) {
     if (matched.contains(values.index())) continue;
     for (const Node row : values.children()) {
       if (const std::size_t count = row.children().size(); count != widths.of_query(values)) {
-        report.add(row, fmt::format("This row has {}, and the first has {}.", counted(count, "value"), widths.of_query(values)),
+        report.add(row,
+                   fmt::format("This row has {}, and the first has {}.", counted(count, "value"),
+                               widths.of_query(values)),
                    "Give every row the same number of values.");
       }
     }
@@ -148,10 +157,12 @@ void count_mismatch(const Analysis& analysis, Report& report) {
                            analysis.statement.text(operation.token().span), counted(left, "column"), right),
                "Select the same number of columns in each, with NULL for one that is missing.");
   }
-  for (const Node subquery : analysis.nodes(NodeKind::subquery)) check_subquery(analysis, widths, subquery, report);
+  for (const Node subquery : analysis.nodes(NodeKind::subquery))
+    check_subquery(analysis, widths, subquery, report);
   for (const Node assignment : analysis.nodes(NodeKind::set_item)) {
     const Node targets = assignment.first(), values = assignment.second();
-    if (!targets.is(NodeKind::row) || !values.is(NodeKind::row) || values.bare().is(NodeKind::subquery)) continue;
+    if (!targets.is(NodeKind::row) || !values.is(NodeKind::row) || values.bare().is(NodeKind::subquery))
+      continue;
     if (targets.children().size() == values.children().size()) continue;
     report.add(values,
                fmt::format("SET gives {} for {}.", counted(values.children().size(), "value"),
@@ -163,7 +174,8 @@ void count_mismatch(const Analysis& analysis, Report& report) {
 void not_null(const Analysis& analysis, Report& report) {
   for (const Insertion& insertion : insertions_of(analysis)) {
     const catalog::Shape* shape = analysis.shape(insertion.item);
-    const auto given = shape && shape->table.kind != "view" ? given_columns(analysis, insertion) : std::nullopt;
+    const auto given =
+        shape && shape->table.kind != "view" ? given_columns(analysis, insertion) : std::nullopt;
     // A name that is not known is likely to be meant for the missing column.
     if (!given || given->contains(nullptr)) continue;
     std::vector<std::string> missing;
@@ -171,33 +183,44 @@ void not_null(const Analysis& analysis, Report& report) {
       if (needs_value(analysis, column) && !given->contains(&column)) missing.push_back(column.name);
     }
     if (missing.empty()) continue;
-    report.add(insertion.names ? insertion.names : insertion.node,
-               fmt::format("The INSERT gives no value for {} of {}, which {} NOT NULL with no default.", join(missing),
-                           analysis.name_of(insertion.item), missing.size() == 1 ? "is" : "are"),
-               fmt::format("Add {} to the INSERT, unless a trigger sets {}.", join(missing), missing.size() == 1 ? "it" : "them"));
+    report.add(
+        insertion.names ? insertion.names : insertion.node,
+        fmt::format("The INSERT gives no value for {} of {}, which {} NOT NULL with no default.",
+                    join(missing), analysis.name_of(insertion.item), missing.size() == 1 ? "is" : "are"),
+        fmt::format("Add {} to the INSERT, unless a trigger sets {}.", join(missing),
+                    missing.size() == 1 ? "it" : "them"));
   }
   for (const Meeting& meeting : stored_values(analysis)) {
     const catalog::Column& column = *meeting.column;
-    const bool no_default = meeting.value.is(NodeKind::literal, "default"_kw) && needs_value(analysis, column);
-    if (column.nullable || column.generated || (meeting.value.constant().kind != Constant::Kind::null && !no_default)) continue;
+    const bool no_default =
+        meeting.value.is(NodeKind::literal, "default"_kw) && needs_value(analysis, column);
+    if (column.nullable || column.generated ||
+        (meeting.value.constant().kind != Constant::Kind::null && !no_default))
+      continue;
     // These engines take NULL as a request for the next number, and some for the time.
     const bool is_filled = analysis.engine.typing != Typing::strict &&
                            ((column.auto_assigned && meeting.inserted) || column.changes_on_update);
     if (is_filled) continue;
     const std::string label = label_of(analysis, meeting.item, column);
-    report.add(meeting.value, fmt::format("{} is NOT NULL{}.", label, no_default ? " and has no default" : ", and is given NULL"),
-               fmt::format("Give {} a value{}.", column.name, column.default_value ? ", or leave it out" : ""));
+    report.add(
+        meeting.value,
+        fmt::format("{} is NOT NULL{}.", label, no_default ? " and has no default" : ", and is given NULL"),
+        fmt::format("Give {} a value{}.", column.name, column.default_value ? ", or leave it out" : ""));
   }
 }
 
 void generated_column(const Analysis& analysis, Report& report) {
-  const bool overrides = std::ranges::count(analysis.statement.tokens, "overriding"_kw, &sql::Token::keyword) > 0;
+  const bool overrides =
+      std::ranges::count(analysis.statement.tokens, "overriding"_kw, &sql::Token::keyword) > 0;
   for (const Meeting& meeting : stored_values(analysis)) {
     const catalog::Column& column = *meeting.column;
     if (!column.generated && (!column.always_assigned || (overrides && meeting.inserted))) continue;
-    if (meeting.value.is(NodeKind::literal, "default"_kw) || meeting.value.constant().kind == Constant::Kind::null) continue;
+    if (meeting.value.is(NodeKind::literal, "default"_kw) ||
+        meeting.value.constant().kind == Constant::Kind::null)
+      continue;
     report.add(meeting.value,
-               fmt::format("{} is always generated, so it takes no value.", label_of(analysis, meeting.item, column)),
+               fmt::format("{} is always generated, so it takes no value.",
+                           label_of(analysis, meeting.item, column)),
                fmt::format("Leave {} out.", column.name));
   }
 }
@@ -206,7 +229,8 @@ void equals_null(const Analysis& analysis, Report& report) {
   for (const Node null : analysis.nodes(NodeKind::literal)) {
     if (null.token().keyword != "null"_kw) continue;
     const Node value = null.wrapped(), user = value.parent();
-    const Node list = null.parent().is(NodeKind::row) && null.parent().parent().is(NodeKind::in) ? null.parent() : Node();
+    const Node list =
+        null.parent().is(NodeKind::row) && null.parent().parent().is(NodeKind::in) ? null.parent() : Node();
     if (list && list.parent().second() == list) {
       const std::string operand = list.parent().first().excerpt();
       if (list.parent().parent().is(NodeKind::negation)) {
@@ -214,16 +238,19 @@ void equals_null(const Analysis& analysis, Report& report) {
                    "Take NULL out of the list; rows with NULL are left out anyway.");
       } else if (list.second()) {
         // ORMs write `IN (NULL)` for an empty list.
-        report.add(Severity::medium, null, fmt::format("NULL in the list matches no row, not even where {} is NULL.", operand),
+        report.add(Severity::medium, null,
+                   fmt::format("NULL in the list matches no row, not even where {} is NULL.", operand),
                    fmt::format("Write {0} IN (...) OR {0} IS NULL.", operand));
       }
     } else if (user.comparison() != none && !user.token().is_symbol("<=>")) {
       const std::string operand = (user.first() == value ? user.second() : user.first()).excerpt();
       report.add(user, fmt::format("{} is true for no row, as is any comparison with NULL.", user.excerpt()),
                  fmt::format("Write {} IS {}NULL.", operand, user.comparison() == equal ? "" : "NOT "));
-    } else if (user.is(NodeKind::when) && user.first() == value && !user.parent().first().is(NodeKind::when)) {
+    } else if (user.is(NodeKind::when) && user.first() == value &&
+               !user.parent().first().is(NodeKind::when)) {
       const std::string operand = user.parent().first().excerpt();
-      report.add(user, fmt::format("CASE {} WHEN NULL never matches.", operand), fmt::format("Write CASE WHEN {} IS NULL.", operand));
+      report.add(user, fmt::format("CASE {} WHEN NULL never matches.", operand),
+                 fmt::format("Write CASE WHEN {} IS NULL.", operand));
     }
   }
 }

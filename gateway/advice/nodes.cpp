@@ -79,9 +79,10 @@ std::vector<Node> Node::operands(std::initializer_list<NodeKind> kinds) const {
 }
 
 Node Node::body() const {
-  Node node = is(NodeKind::select) || is(NodeKind::values) || is(NodeKind::set_operation) || is(NodeKind::query)
-                  ? *this
-                  : child(NodeKind::query);
+  Node node =
+      is(NodeKind::select) || is(NodeKind::values) || is(NodeKind::set_operation) || is(NodeKind::query)
+          ? *this
+          : child(NodeKind::query);
   while (node.is(NodeKind::query)) node = node.first().is(NodeKind::with) ? node.second() : node.first();
   return node;
 }

@@ -17,7 +17,8 @@ bool mentions(std::string_view text, std::string_view word) {
     return at < text.size() && (text[at] == '_' || std::isalnum(static_cast<unsigned char>(text[at])) != 0);
   };
   for (std::size_t at = 0; at + word.size() <= text.size(); ++at) {
-    if (!in_word(at - 1) && !in_word(at + word.size()) && equal_ignoring_case(text.substr(at, word.size()), word))
+    if (!in_word(at - 1) && !in_word(at + word.size()) &&
+        equal_ignoring_case(text.substr(at, word.size()), word))
       return true;
   }
   return false;
@@ -29,7 +30,7 @@ bool spells(const Analysis& analysis, std::string_view indexed, Node expression)
   if (expression.index() - expression->first_descendant > most_nodes) return false;
   for (Index i = expression->first_descendant; i <= expression.index(); ++i) {
     const Node node = analysis.node(i);
-    const std::string part = node.column()               ? std::string(node.column()->name)
+    const std::string part = node.column()                ? std::string(node.column()->name)
                              : node.is(NodeKind::call)    ? node.function()
                              : node.is(NodeKind::literal) ? node.constant().text
                                                           : "";
@@ -57,11 +58,13 @@ std::optional<Lookup::Kind> lookup_kind(Node condition) {
   using Kind = Lookup::Kind;
   if (const Outcomes outcomes = condition.comparison(); outcomes == equal) {
     const Node value = condition.second();
-    return value.is(NodeKind::form, "any"_kw) || value.is(NodeKind::form, "some"_kw) ? Kind::list : Kind::equal;
+    return value.is(NodeKind::form, "any"_kw) || value.is(NodeKind::form, "some"_kw) ? Kind::list
+                                                                                     : Kind::equal;
   } else if (outcomes != none && outcomes != unequal) {
     return Kind::range;
   }
-  if (condition.is(NodeKind::in)) return condition.second().bare().is(NodeKind::literal) ? Kind::equal : Kind::list;
+  if (condition.is(NodeKind::in))
+    return condition.second().bare().is(NodeKind::literal) ? Kind::equal : Kind::list;
   if (condition.is(NodeKind::between)) return Kind::range;
   if (condition.null_test() == true) return Kind::null;
   if (condition.matches_pattern() && !condition.is(NodeKind::infix, "ilike"_kw) &&
@@ -81,7 +84,8 @@ const std::vector<catalog::Index>* indexes_of(const Analysis& analysis, Index it
   const catalog::Shape* shape = analysis.shape(item);
   if (!shape || !shape->indexes) return nullptr;
   const std::string& kind = shape->table.kind;
-  return kind == "view" || kind.starts_with("foreign") || kind.starts_with("virtual") ? nullptr : &*shape->indexes;
+  return kind == "view" || kind.starts_with("foreign") || kind.starts_with("virtual") ? nullptr
+                                                                                      : &*shape->indexes;
 }
 
 bool is_ordered(const catalog::Index& index) {
@@ -129,7 +133,8 @@ std::vector<Lookup> Paths::lookups_in(const Block& block, Node condition) const 
     Lookup like{{}, *kind};
     if (names_outer_column(analysis, block, value)) like.source = Lookup::Source::outer_query;
     // Of `(a, b) > (1, 2)`, only the first column has a range.
-    std::vector<Node> columns = operand.bare().is(NodeKind::row) ? operand.bare().children() : std::vector{operand};
+    std::vector<Node> columns =
+        operand.bare().is(NodeKind::row) ? operand.bare().children() : std::vector{operand};
     columns.resize(std::min(columns.size(), like.pins() ? std::size_t{16} : 1));
     for (const Node node : columns) {
       const std::optional<Reference> column = analysis.reference(node);
@@ -175,7 +180,8 @@ void Paths::find_lookups(const Block& block) {
     const std::span<const Reference> columns = block.references_in(condition.node);
     const Index item = columns.empty() ? no_index : columns[0].item;
     const auto is_own = [item](const Reference& column) { return column.item == item; };
-    if (item == no_index || !std::ranges::all_of(columns, is_own) || !analysis.restricts(condition.join, item))
+    if (item == no_index || !std::ranges::all_of(columns, is_own) ||
+        !analysis.restricts(condition.join, item))
       continue;
     paths_[item].filtered = true;
     paths_[item].indexed = paths_[item].indexed || answers(block, item, condition.node);
@@ -187,8 +193,9 @@ void Paths::find_using(const Block& block, Node join) {
   for (const Node name : join.child(NodeKind::names).children()) {
     const auto column_in = [&](Node side) {
       for (const Index item : block.items) {
-        const catalog::Column* column =
-            side.holds(analysis.statement.items[item].node) ? analysis.find_column(item, name.token().value) : nullptr;
+        const catalog::Column* column = side.holds(analysis.statement.items[item].node)
+                                            ? analysis.find_column(item, name.token().value)
+                                            : nullptr;
         if (column) return Reference{name, column->name, item, column};
       }
       return Reference{};
@@ -231,7 +238,8 @@ bool Paths::answers(const Block& block, Index item, Node condition) const {
     for (const Lookup& lookup : lookups_in(block, part)) {
       // A column that the catalog does not list is the engine's own, such as rowid.
       const bool is_system = !lookup.column.column && analysis.shape(item) && lookup.pins();
-      if (lookup.column.item == item && !lookup.joins() && (is_system || leads_index(lookup.column))) return true;
+      if (lookup.column.item == item && !lookup.joins() && (is_system || leads_index(lookup.column)))
+        return true;
     }
     return !part.is(NodeKind::negation) && part.comparison() != unequal &&
            (has_special_index(block, part.first()) || has_special_index(block, part.second()));
@@ -258,13 +266,15 @@ bool Paths::leads_index(const Reference& column) const {
   const std::vector<catalog::Index>* indexes = indexes_of(analysis, column.item);
   return indexes && std::ranges::any_of(*indexes, [&](const catalog::Index& index) {
            return !index.parts.empty() && index.parts[0].column == column.name &&
-                  (is_ordered(index) || index.method == "hash" || index.method == "brin") && applies(index, column.item);
+                  (is_ordered(index) || index.method == "hash" || index.method == "brin") &&
+                  applies(index, column.item);
          });
 }
 
 bool Paths::has_special_index(const Block& block, Node expression) const {
   const std::span<const Reference> columns = block.references_in(expression);
-  const std::vector<catalog::Index>* indexes = columns.empty() ? nullptr : indexes_of(analysis, columns[0].item);
+  const std::vector<catalog::Index>* indexes =
+      columns.empty() ? nullptr : indexes_of(analysis, columns[0].item);
   if (!indexes) return false;
   const Reference& column = columns[0];
   const bool is_plain = expression.bare().is(NodeKind::column);
@@ -273,8 +283,10 @@ bool Paths::has_special_index(const Block& block, Node expression) const {
   return std::ranges::any_of(*indexes, [&](const catalog::Index& index) {
     const bool is_special = !is_ordered(index) && index.method != "hash" && index.method != "brin";
     return std::ranges::any_of(index.parts, [&](const catalog::Index::Part& part) {
-      if (part.column.empty()) return !is_plain && (part.expression.empty() || spells(analysis, part.expression, expression));
-      return is_special && part.column == column.name && (index.method == "fulltext" ? is_searched : is_plain);
+      if (part.column.empty())
+        return !is_plain && (part.expression.empty() || spells(analysis, part.expression, expression));
+      return is_special && part.column == column.name &&
+             (index.method == "fulltext" ? is_searched : is_plain);
     });
   });
 }
@@ -282,7 +294,8 @@ bool Paths::has_special_index(const Block& block, Node expression) const {
 bool Paths::has_one_row(Index item) const {
   const sql::FromItem& entry = analysis.statement.items[item];
   if (entry.kind != sql::FromItem::Kind::subquery && entry.kind != sql::FromItem::Kind::cte) return false;
-  const Index holder = entry.kind == sql::FromItem::Kind::cte ? analysis.statement.ctes[entry.target].node : entry.node;
+  const Index holder =
+      entry.kind == sql::FromItem::Kind::cte ? analysis.statement.ctes[entry.target].node : entry.node;
   const Node body = analysis.node(holder).body();
   if (body.is(NodeKind::values)) return !body.second();
   return body.is(NodeKind::select) && is_single(*analysis.block_at(body));
@@ -296,7 +309,8 @@ std::vector<bool> Paths::determined(const Block& block, std::span<const Referenc
     if (const catalog::Shape* shape = analysis.shape(block.items[i])) keys[i] = unique_keys(*shape);
   }
   const auto is_known = [&](Index item) {
-    return item != no_index && known[static_cast<std::size_t>(std::ranges::find(block.items, item) - block.items.begin())];
+    return item != no_index &&
+           known[static_cast<std::size_t>(std::ranges::find(block.items, item) - block.items.begin())];
   };
   for (bool grew = true; std::exchange(grew, false);) {
     for (std::size_t i = 0; i < known.size(); ++i) {

@@ -21,7 +21,8 @@ std::vector<Index> targets_of(const Analysis& analysis, const Block& block) {
     return {block.items[0]};
   std::vector<Index> targets;
   const auto add = [&targets](Index item) {
-    if (targets.size() < most_targets && std::ranges::find(targets, item) == targets.end()) targets.push_back(item);
+    if (targets.size() < most_targets && std::ranges::find(targets, item) == targets.end())
+      targets.push_back(item);
   };
   for (const Node assignment : block.node.child(NodeKind::set).children()) {
     const std::optional<Reference> column = analysis.reference(assignment.first());
@@ -92,7 +93,8 @@ bool is_restricted(const Analysis& analysis, const Truths& truths, const Block& 
   for (const Condition& condition : block.conditions) {
     const Truth truth = truths.of(condition.node);
     const bool chooses = choices.chooses(condition.node);
-    if ((chooses || truth == Truth::never || truth == Truth::null) && (!condition.join || restricts(condition.join)))
+    if ((chooses || truth == Truth::never || truth == Truth::null) &&
+        (!condition.join || restricts(condition.join)))
       return true;
     tied |= chooses;
   }
@@ -124,7 +126,8 @@ std::vector<Sweep> sweeps_of(const Analysis& analysis, bool with_condition) {
 /// "deletes every row of t"
 std::string effect_of(const Analysis& analysis, const Sweep& sweep) {
   return fmt::format("{} {} of {}", sweep.block->node.is(NodeKind::delete_) ? "deletes" : "changes",
-                     sweep.block->limit ? "any rows, up to its LIMIT," : "every row", analysis.name_of(sweep.item));
+                     sweep.block->limit ? "any rows, up to its LIMIT," : "every row",
+                     analysis.name_of(sweep.item));
 }
 
 /// "WHERE id = ..."
@@ -162,25 +165,30 @@ void always_true_where(const Analysis& analysis, Report& report) {
     const std::string table = analysis.name_of(sweep.item), condition = sweep.condition.first().excerpt();
     report.add(sweep.condition.first(),
                sweep.always_true
-                   ? fmt::format("{} leaves no rows out, so the statement {}.", condition, effect_of(analysis, sweep))
-                   : fmt::format("{} can hold whatever is in a row of {}, and then the statement {}.", condition,
-                                 table, effect_of(analysis, sweep)),
-               fmt::format("Write a condition that picks the rows of {}{}.", table, example_filter(analysis, sweep.item)));
+                   ? fmt::format("{} leaves no rows out, so the statement {}.", condition,
+                                 effect_of(analysis, sweep))
+                   : fmt::format("{} can hold whatever is in a row of {}, and then the statement {}.",
+                                 condition, table, effect_of(analysis, sweep)),
+               fmt::format("Write a condition that picks the rows of {}{}.", table,
+                           example_filter(analysis, sweep.item)));
   }
 }
 
 void outer_column(const Analysis& analysis, Report& report) {
   for (const Block& block : analysis.blocks()) {
-    if (block.items.empty() || (block.role != Role::membership && block.role != Role::scalar && block.role != Role::existence))
+    if (block.items.empty() ||
+        (block.role != Role::membership && block.role != Role::scalar && block.role != Role::existence))
       continue;
     const auto flag = [&](Node column, std::string_view effect) {
       const Index outer = analysis.binding(column).item;
       const std::string inner = analysis.name_of(block.items[0]);
-      report.add(column,
-                 fmt::format("{0} has no column {1}, so the subquery takes {1} from the outer {2}, and {3}.", inner,
-                             column.excerpt(), analysis.name_of(outer), effect),
-                 fmt::format("Name a column of {}, with its table's name before it; if the outer one is meant, "
-                             "write {}.{}.", inner, analysis.statement.items[outer].name, column.excerpt()));
+      report.add(
+          column,
+          fmt::format("{0} has no column {1}, so the subquery takes {1} from the outer {2}, and {3}.", inner,
+                      column.excerpt(), analysis.name_of(outer), effect),
+          fmt::format("Name a column of {}, with its table's name before it; if the outer one is meant, "
+                      "write {}.{}.",
+                      inner, analysis.statement.items[outer].name, column.excerpt()));
     };
     for (const Node output : block.outputs) {
       if (block.role != Role::existence && is_bare_outer_column(analysis, output))

@@ -47,10 +47,11 @@ void drop(const Analysis& analysis, Report& report) {
     // A column's DROP DEFAULT and DROP NOT NULL lose nothing.
     if (clause.size() > 1 && (clause[1].keyword == "default"_kw || clause[1].keyword == "not"_kw)) continue;
     const bool cascades = equal_ignoring_case(clause.back().value, "cascade");
-    report.add(Severity::high, clause[0].span,
-               fmt::format("{} removes it for good, with any data it holds{}.", clause_at(analysis, clause),
-                           cascades ? " and all that depends on it" : ""),
-               "Make sure that nothing uses it and that there is a backup, or rename it first and drop it later.");
+    report.add(
+        Severity::high, clause[0].span,
+        fmt::format("{} removes it for good, with any data it holds{}.", clause_at(analysis, clause),
+                    cascades ? " and all that depends on it" : ""),
+        "Make sure that nothing uses it and that there is a backup, or rename it first and drop it later.");
   }
   const std::span<const sql::Token> tokens = definition_tokens(analysis);
   if (tokens.size() > 3 && tokens[2].keyword == "replace"_kw &&
@@ -81,9 +82,11 @@ void unreadable_write(const Analysis& analysis, Report& report) {
                            statement.text(word.span)),
                "Write it as a statement of its own in plain syntax, with a WHERE.");
   };
-  const bool is_own = statement.kind == sql::StatementKind::update || statement.kind == sql::StatementKind::delete_ ||
+  const bool is_own = statement.kind == sql::StatementKind::update ||
+                      statement.kind == sql::StatementKind::delete_ ||
                       statement.kind == sql::StatementKind::merge;
-  for (std::size_t i = 0; i < statement.tokens.size() && statement.tokens[i].span.begin < statement.span.end; ++i) {
+  for (std::size_t i = 0; i < statement.tokens.size() && statement.tokens[i].span.begin < statement.span.end;
+       ++i) {
     const bool is_nested = i > 0 && statement.tokens[i - 1].kind == sql::TokenKind::open;
     if (changes.has(statement.tokens[i].keyword) && (is_own || is_nested)) return flag(statement.tokens[i]);
   }
@@ -103,7 +106,8 @@ void insert_without_columns(const Analysis& analysis, Report& report) {
     const std::string table = analysis.name_of(block.items[0]);
     report.add(block.node.child(NodeKind::table),
                fmt::format("The INSERT names no columns, so its values go by the order of the columns of {}, "
-                           "which can change.", table),
+                           "which can change.",
+                           table),
                fmt::format("Name them: INSERT INTO {} ({}).", table, names.empty() ? "..." : join(names)));
   }
 }

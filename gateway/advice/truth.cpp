@@ -32,7 +32,8 @@ Truth negated(Truth truth) {
 
 /// The outcomes with the operands swapped.
 std::uint8_t mirrored(std::uint8_t outcomes) {
-  return (outcomes & equal) | ((outcomes & less) != 0 ? greater : none) | ((outcomes & greater) != 0 ? less : none);
+  return (outcomes & equal) | ((outcomes & less) != 0 ? greater : none) |
+         ((outcomes & greater) != 0 ? less : none);
 }
 
 bool is_numeric(const Constant& value) {
@@ -41,13 +42,15 @@ bool is_numeric(const Constant& value) {
 
 /// What comparing them can give, under any collation.
 std::uint8_t compare_constants(const Constant& a, const Constant& b) {
-  if (is_numeric(a) && is_numeric(b)) return a.number < b.number ? less : a.number > b.number ? greater : equal;
+  if (is_numeric(a) && is_numeric(b))
+    return a.number < b.number ? less : a.number > b.number ? greater : equal;
   if (a.kind != Constant::Kind::string || b.kind != Constant::Kind::string) return any_outcome;
   const auto is_plain = [](const std::string& text) {
     constexpr std::size_t longest = 256;
     return text.size() <= longest && std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; });
   };
-  const bool differ = is_plain(a.text) && is_plain(b.text) && !equal_ignoring_case(trim(a.text), trim(b.text));
+  const bool differ =
+      is_plain(a.text) && is_plain(b.text) && !equal_ignoring_case(trim(a.text), trim(b.text));
   return differ ? unequal : any_outcome;
 }
 
@@ -61,7 +64,8 @@ std::uint8_t compare_with_bound(const Analysis& analysis, Node operand, const Co
       analysis.engine.typing == Typing::coercing)
     return equal;
   const bool numbered = column && column->auto_assigned;
-  if (!numbered && !sql::lists_word("abs char_length count length", operand.bare().function())) return any_outcome;
+  if (!numbered && !sql::lists_word("abs char_length count length", operand.bare().function()))
+    return any_outcome;
   const double lowest = numbered ? 1 : 0;
   return bound.number < lowest ? greater : bound.number == lowest ? equal | greater : any_outcome;
 }
@@ -163,12 +167,15 @@ Truth Truths::of_comparison(Node node) const {
   if (!right) return Truth::open;
   const Outcomes accepted = node.comparison();
   if (accepted == none)
-    return matches_everything(node) || (node.matches_pattern() && same(left, right)) ? Truth::always : Truth::open;
-  if (!node.token().is_symbol("<=>") && (of(left) == Truth::null || of(right) == Truth::null)) return Truth::null;
+    return matches_everything(node) || (node.matches_pattern() && same(left, right)) ? Truth::always
+                                                                                     : Truth::open;
+  if (!node.token().is_symbol("<=>") && (of(left) == Truth::null || of(right) == Truth::null))
+    return Truth::null;
   const Constant a = left.constant(), b = right.constant();
-  const std::uint8_t possible = same(left, right) ? static_cast<std::uint8_t>(equal)
-                                                  : compare_constants(a, b) & compare_with_bound(analysis_, left, b) &
-                                                        mirrored(compare_with_bound(analysis_, right, a));
+  const std::uint8_t possible = same(left, right)
+                                    ? static_cast<std::uint8_t>(equal)
+                                    : compare_constants(a, b) & compare_with_bound(analysis_, left, b) &
+                                          mirrored(compare_with_bound(analysis_, right, a));
   if ((possible & accepted) == 0) return Truth::never;
   return (possible & ~accepted) == 0 ? Truth::always : Truth::open;
 }
@@ -205,9 +212,11 @@ Truth Truths::of_in(Node node) const {
   // `id IN (SELECT id FROM t)`, asked of t itself.
   const Block* inner = list.body().is(NodeKind::select) ? analysis_.block_at(list.body()) : nullptr;
   if (!inner || inner->items.size() != 1 || inner->outputs.size() != 1 || inner->limit || inner->offset ||
-      inner->group_by || inner->having || inner->distinct.first() || (inner->where && of(inner->where) != Truth::always))
+      inner->group_by || inner->having || inner->distinct.first() ||
+      (inner->where && of(inner->where) != Truth::always))
     return Truth::open;
-  const std::optional<Reference> outer = analysis_.reference(operand), own = analysis_.reference(inner->outputs[0]);
+  const std::optional<Reference> outer = analysis_.reference(operand),
+                                 own = analysis_.reference(inner->outputs[0]);
   const bool same_values = outer && own && own->item == inner->items[0] && analysis_.is_table(outer->item) &&
                            analysis_.name_of(outer->item) == analysis_.name_of(own->item) &&
                            equal_ignoring_case(outer->name, own->name);
@@ -230,7 +239,8 @@ Truth Truths::of_disjunction(Node node) const {
   Truth any = Truth::never;
   for (const Node part : node.operands({NodeKind::disjunction})) {
     const Fact& fact = at(part);
-    if (fact.truth == Truth::always || (accepted[fact.question] |= fact.accepts) == any_outcome) return Truth::always;
+    if (fact.truth == Truth::always || (accepted[fact.question] |= fact.accepts) == any_outcome)
+      return Truth::always;
     if (fact.truth != Truth::never) any = Truth::open;
     if (part.comparison() != unequal) continue;
     // `x <> 1 OR x <> 2`

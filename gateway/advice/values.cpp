@@ -6,8 +6,11 @@ namespace sluice::advice {
 namespace {
 
 Insertion insertion_at(const Analysis& analysis, Node node, Index item) {
-  Insertion insertion{node, item, node.child(NodeKind::names),
-                      node.is(NodeKind::insert) ? node.body() : node.child(NodeKind::values), {}};
+  Insertion insertion{node,
+                      item,
+                      node.child(NodeKind::names),
+                      node.is(NodeKind::insert) ? node.body() : node.child(NodeKind::values),
+                      {}};
   for (const Node name : insertion.names.children())
     insertion.columns.push_back(analysis.find_column(item, name.token().value));
   const Shapes::Table table = analysis.known(item);
@@ -38,9 +41,11 @@ std::vector<Insertion> insertions_of(const Analysis& analysis) {
   std::vector<Insertion> insertions;
   for (const Block& block : analysis.blocks()) {
     if (block.items.empty()) continue;
-    if (block.node.is(NodeKind::insert)) insertions.push_back(insertion_at(analysis, block.node, block.items[0]));
+    if (block.node.is(NodeKind::insert))
+      insertions.push_back(insertion_at(analysis, block.node, block.items[0]));
     for (const Node action : block.node.children(NodeKind::merge_action)) {
-      if (action.token().keyword == "insert"_kw) insertions.push_back(insertion_at(analysis, action, block.items[0]));
+      if (action.token().keyword == "insert"_kw)
+        insertions.push_back(insertion_at(analysis, action, block.items[0]));
     }
   }
   return insertions;
@@ -60,7 +65,8 @@ std::vector<Meeting> stored_values(const Analysis& analysis) {
   for (const Insertion& insertion : insertions_of(analysis)) {
     for (const std::vector<Node>& row : rows_of(analysis, insertion)) {
       for (std::size_t i = 0; i < row.size(); ++i) {
-        if (insertion.columns[i]) meetings.push_back({insertion.columns[i], insertion.item, row[i], {}, true});
+        if (insertion.columns[i])
+          meetings.push_back({insertion.columns[i], insertion.item, row[i], {}, true});
       }
     }
   }
