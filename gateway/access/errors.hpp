@@ -12,6 +12,9 @@ namespace sluice::access {
 /// tells of hidden things. It asks the catalog only about an unknown name, and does without if it cannot.
 Error error_for(const View& view, const sql::Statement& statement, const source::DatabaseError& error);
 
+/// For a `catch` block. Throws `error_for`, or the same error again if that is to be left as it is.
+[[noreturn]] void rethrow_for(const View& view, const sql::Statement& statement, const source::DatabaseError& error);
+
 /// What the caller may see of `Rows::notices`. It asks the catalog nothing.
 std::string notices_for(const View& view, const sql::Statement& statement, std::string notices);
 

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "sql/builtins.hpp"
 #include "sql/outputs.hpp"
+#include "sql/write_guard.hpp"
 
 namespace sluice::access {
 namespace {
@@ -16,6 +17,8 @@ using catalog::Function;
 
 /// A pattern without a schema covers what a bare name reaches, and "*" everything.
 bool is_allowed(const View& view, std::string_view schema, std::string_view name, bool reached_by_bare_name) {
+  // What such a function reads is not known.
+  if (view.policy.is_restricted()) return false;
   return std::ranges::any_of(view.settings.allow_functions, [&](std::string_view pattern) {
     const std::size_t dot = pattern.find('.');
     if (dot == std::string_view::npos)
@@ -25,10 +28,13 @@ bool is_allowed(const View& view, std::string_view schema, std::string_view name
 }
 
 bool is_listed_harmless(const sql::Statement& statement, const sql::Call& call) {
-  return sql::judge_call(statement.syntax, call).kind == sql::FunctionVerdict::Kind::harmless;
+  // The guard lets only a write draw from a sequence.
+  return sql::judge_call(statement.syntax, call).kind == sql::FunctionVerdict::Kind::harmless || sql::draws_from_sequence(call);
 }
 
 Error refusal(const View& view, const std::string& cause) {
+  if (view.policy.is_restricted())
+    return {ErrorCode::access_denied, cause + " It could read any table, and your roles grant only a part of this source."};
   return {ErrorCode::sql_blocked,
           fmt::format("{} Whoever runs the gateway can permit it with allow_functions in the "
                       "settings of source '{}'.",

@@ -7,6 +7,12 @@
 
 namespace sluice::access {
 
+std::string quoted(const source::Session& session, std::string_view name) {
+  std::string text = session.quote;
+  for (const char c : name) text.append(session.quote.ends_with(c) ? 2 : 1, c);
+  return text.append(session.quote);
+}
+
 std::string spelled(const source::Session& session, std::string_view name) {
   const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
   const auto is_plain = [&](char c) {
@@ -17,10 +23,7 @@ std::string spelled(const source::Session& session, std::string_view name) {
   if (!name.empty() && !is_digit(name[0]) && std::ranges::all_of(name, is_plain) &&
       !sql::is_reserved(sql::dialect_or_standard(session.dialect), name))
     return std::string(name);
-
-  std::string quoted = session.quote;
-  for (const char c : name) quoted.append(session.quote.ends_with(c) ? 2 : 1, c);
-  return quoted + session.quote;
+  return quoted(session, name);
 }
 
 std::string spelled(const source::Session& session, const catalog::Table& table) {
@@ -56,7 +59,7 @@ std::string close_tables(const source::Session& session, std::string_view name,
   std::vector<std::string> spellings;
   for (const catalog::Table* table : std::span(close).first(std::min(most, close.size())))
     spellings.push_back(spelled(session, *table));
-  return spellings.empty() ? "" : " Close names: " + join(spellings) + '.';
+  return spellings.empty() ? "" : "Close names: " + join(spellings) + '.';
 }
 
 const catalog::Table* resolve(const source::Session& session, const sql::TableRef& reference,
@@ -66,6 +69,18 @@ const catalog::Table* resolve(const source::Session& session, const sql::TableRe
                                     : catalog::same_name(session, table.schema, reference.schema);
   });
   return found == namesakes.end() ? nullptr : &*found;
+}
+
+std::vector<std::optional<catalog::Table>> resolve_tables(const View& view, const sql::Statement& statement) {
+  std::vector<std::string_view> names;
+  for (const sql::TableRef& table : statement.tables) names.push_back(table.name);
+  const auto namesakes = view.catalog.tables(view.lease, names, view.age);
+
+  std::vector<std::optional<catalog::Table>> tables(names.size());
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (const auto* table = resolve(view.session(), statement.tables[i], *namesakes[i])) tables[i] = *table;
+  }
+  return tables;
 }
 
 }  // namespace sluice::access

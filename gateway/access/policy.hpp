@@ -31,6 +31,8 @@ class Policy {
   /// Whether the grants hold back any table or column.
   bool is_restricted() const { return restricted_; }
 
+  bool has_column_rules() const { return restricted_ && has_rules_; }
+
   /// Whether they let at least one table be written. The source's `read_only` is not looked at.
   bool may_write_anything() const { return writes_something_; }
 
@@ -42,6 +44,7 @@ class Policy {
  private:
   std::vector<config::Grant> grants_;
   bool restricted_ = false;
+  bool has_rules_ = false;
   bool writes_something_ = false;
   bool writes_everything_ = false;
   std::shared_ptr<Standings> standings_;

@@ -1,17 +1,11 @@
 #include "access/read.hpp"
 
-#include <fmt/core.h>
-
-#include "access/functions.hpp"
-#include "access/suggestions.hpp"
-#include "access/tables.hpp"
+#include "access/authorize.hpp"
+#include "access/errors.hpp"
 #include "sql/guard.hpp"
 
 namespace sluice::access {
 namespace {
-
-/// How long the catalog's word that a name is permitted is taken on trust. A refusal is always checked anew.
-constexpr source::Duration trusted_age = std::chrono::seconds(1);
 
 /// A longer statement is parsed by its worker, so that it holds up no other caller.
 constexpr std::size_t longest_parsed_at_once = std::size_t{8} << 10;
@@ -19,7 +13,7 @@ constexpr std::size_t longest_parsed_at_once = std::size_t{8} << 10;
 }  // namespace
 
 Read::Read(std::string sql, std::vector<Parameter> parameters, const source::Source& source)
-    : sql_(std::move(sql)), parameters_(std::move(parameters)) {
+    : Read(std::move(sql), std::move(parameters)) {
   if (sql_.size() > longest_parsed_at_once && sql_.size() <= sql::max_sql_bytes) return;
   if (const auto session = source.health().session) {
     parse(syntax_of(*session));
@@ -48,26 +42,10 @@ void Read::parse(const sql::Syntax& syntax) {
   statement_ = std::move(statement);
 }
 
-void Read::authorize(View view) const {
-  for (const source::Duration age : {trusted_age, catalog::fresh}) {
-    view.age = age;
-    try {
-      check_tables(view, *statement_);
-      check_functions(view, *statement_);
-      return;
-    } catch (const source::DatabaseError&) {
-      throw;
-    } catch (const Error&) {
-      if (age == catalog::fresh) throw;
-    }
-  }
-}
-
 Prepared Read::prepare(const View& view) {
   const sql::Syntax syntax = syntax_of(view.session());
   if (!statement_ || statement_->syntax != syntax) parse(syntax);
-  authorize(view);
-  return for_driver(view.session(), *statement_, parameters_);
+  return for_driver(view.session(), *statement_, parameters_, authorize(view, *statement_));
 }
 
 source::Rows Read::start(const View& view, std::uint64_t rows_wanted) {
@@ -75,9 +53,7 @@ source::Rows Read::start(const View& view, std::uint64_t rows_wanted) {
   try {
     return view.lease.query(text, values, rows_wanted);
   } catch (const source::DatabaseError& error) {
-    const std::string suggestion = suggestion_for(view, *statement_, error);
-    if (suggestion.empty()) throw;
-    throw Error(error.code(), fmt::format("{}\n{}", error.what(), suggestion));
+    rethrow_for(view, *statement_, error);
   }
 }
 

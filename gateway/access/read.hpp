@@ -15,6 +15,9 @@ namespace sluice::access {
 /// A caller's SQL. The only way to run it is through every check.
 class Read {
  public:
+  /// For use on a worker: nothing is checked until `prepare`.
+  Read(std::string sql, std::vector<Parameter> parameters) : sql_(std::move(sql)), parameters_(std::move(parameters)) {}
+
   /// Throws Error for what can be refused before a connection is borrowed.
   Read(std::string sql, std::vector<Parameter> parameters, const source::Source& source);
 
@@ -33,7 +36,6 @@ class Read {
 
  private:
   void parse(const sql::Syntax& syntax);
-  void authorize(View view) const;
 
   std::string sql_;
   std::vector<Parameter> parameters_;

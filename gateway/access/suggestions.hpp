@@ -7,9 +7,9 @@
 
 namespace sluice::access {
 
-/// What to add to an error about an unknown table or column, so that the next try is right; or nothing. It
-/// names only what the caller may see.
-std::string suggestion_for(const View& view, const sql::Statement& statement,
-                           const source::DatabaseError& error);
+/// What to add to an error about an unknown table or column, so that the next try is right; or nothing. They
+/// name only what the caller may see.
+std::string suggest_tables(const View& view, const sql::Statement& statement);
+std::string suggest_columns(const View& view, const sql::Statement& statement, std::string_view unknown);
 
 }  // namespace sluice::access

@@ -3,61 +3,41 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
-#include "access/names.hpp"
-#include "base/text.hpp"
+#include "access/side_doors.hpp"
+#include "access/state.hpp"
+#include "base/state_tables.hpp"
 #include "sql/builtins.hpp"
 
 namespace sluice::access {
 namespace {
 
-bool exposes_everything(const config::SourceSettings& settings) {
-  return std::ranges::any_of(settings.tables, [](const config::TablePattern& pattern) {
-    return (pattern.catalog.empty() || pattern.catalog == "*") && pattern.schema == "*" &&
-           pattern.table == "*";
-  });
-}
-
-std::string_view schema_part(const source::Session& session, const config::TablePattern& pattern) {
-  // JDBC calls a MySQL database a catalog.
-  return pattern.schema.empty() && !session.has(SLUICE_HAS_CATALOGS) ? pattern.catalog : pattern.schema;
-}
-
-/// A pattern matches in any letter case, except that `customer` does not also expose a second table
-/// `Customer`.
-bool is_covered(const View& view, const catalog::Table& table, const auto& exists) {
-  const source::Session& session = view.session();
-  const auto literally = [](std::string_view part, std::string_view actual) {
-    return part.empty() || part.find('*') != std::string_view::npos ? actual : part;
-  };
-  return std::ranges::any_of(view.settings.tables, [&](const config::TablePattern& pattern) {
-    if (!fits(session, pattern, table)) return false;
-    const std::string_view schema = literally(schema_part(session, pattern), table.schema);
-    const std::string_view name = literally(pattern.table, table.name);
-    return (catalog::same_name(session, schema, table.schema) &&
-            catalog::same_name(session, name, table.name)) ||
-           !exists(schema, name);
-  });
+bool source_exposes(const View& view, Coverage& coverage, const catalog::Table& table) {
+  return !is_state_table(table.name) && coverage.of(view.settings.tables, table) != Cover::none;
 }
 
 std::vector<catalog::Table> exposed_among(const View& view, const std::vector<catalog::Table>& all) {
-  std::set<std::pair<std::string_view, std::string_view>> names;
-  const auto exists = [&](std::string_view schema, std::string_view name) {
-    if (names.empty()) {
-      for (const catalog::Table& table : all) names.emplace(table.schema, table.name);
-    }
-    return names.contains({schema, name});
+  Coverage coverage(view, all);
+  const auto may_be_granted = [&](const catalog::Table& table) {
+    return std::ranges::any_of(view.policy.grants(), [&](const config::Grant& grant) { return coverage.of(grant.tables, table) != Cover::none; });
   };
+  std::vector<catalog::Table> named;
+  std::ranges::copy_if(all, std::back_inserter(named),
+                       [&](const auto& table) { return source_exposes(view, coverage, table) && may_be_granted(table); });
+  if (!view.policy.is_restricted()) return named;
+
+  const std::vector<SharedStanding> standings = standings_of(view, named);
   std::vector<catalog::Table> exposed;
-  std::ranges::copy_if(all, std::back_inserter(exposed),
-                       [&](const auto& table) { return is_covered(view, table, exists); });
+  for (std::size_t i = 0; i < named.size(); ++i) {
+    if (standings[i]->readable) exposed.push_back(std::move(named[i]));
+  }
   return exposed;
 }
 
-/// A name with its schema needs no search, so it can be judged even if the catalog spells it otherwise.
+/// A name with its schema needs no search, so it can be judged even if the catalog spells it otherwise. A policy
+/// needs more than a name.
 bool is_exposed_as_written(const View& view, const sql::TableRef& table) {
-  return !table.schema.empty() && view.session().has(SLUICE_HAS_SCHEMAS) &&
+  return !view.policy.is_restricted() && !table.schema.empty() && view.session().has(SLUICE_HAS_SCHEMAS) &&
          is_exposed(view, {std::string(table.schema), std::string(table.name), {}, {}, {}});
 }
 
@@ -92,20 +72,10 @@ void check_credentials(const View& view, const sql::Statement& statement) {
 
 }  // namespace
 
-bool fits(const source::Session& session, const config::TablePattern& pattern, const catalog::Table& table) {
-  if (session.has(SLUICE_HAS_CATALOGS) && !pattern.catalog.empty() &&
-      !matches(pattern.catalog, session.catalog))
-    return false;
-  const std::string_view schema = schema_part(session, pattern);
-  return (schema.empty() ? table.schema == session.schema : matches(schema, table.schema)) &&
-         matches(pattern.table, table.name);
-}
-
 bool is_exposed(const View& view, const catalog::Table& table) {
-  return is_covered(view, table, [&](std::string_view schema, std::string_view name) {
-    const auto namesakes = view.catalog.tables(view.lease, {&name, 1}, view.age);
-    return std::ranges::count(*namesakes[0], schema, &catalog::Table::schema) > 0;
-  });
+  Coverage coverage(view);
+  return source_exposes(view, coverage, table) &&
+         (!view.policy.is_restricted() || standings_of(view, {&table, 1})[0]->readable);
 }
 
 std::vector<catalog::Table> exposed_tables(const View& view) {
@@ -113,46 +83,52 @@ std::vector<catalog::Table> exposed_tables(const View& view) {
 }
 
 std::vector<catalog::Table> exposed_names(const View& view) {
-  return exposed_among(view, catalog::list_names(view.lease));
+  return exposed_among(view, *view.catalog.names(view.lease, view.age));
 }
 
-std::vector<std::optional<catalog::Table>> resolve_tables(const View& view, const sql::Statement& statement) {
-  std::vector<std::string_view> names;
-  for (const sql::TableRef& table : statement.tables) names.push_back(table.name);
-  const auto namesakes = view.catalog.tables(view.lease, names, view.age);
-
-  std::vector<std::optional<catalog::Table>> tables(names.size());
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    if (const auto* table = resolve(view.session(), statement.tables[i], *namesakes[i])) tables[i] = *table;
-  }
-  return tables;
+bool sees_everything(const View& view) {
+  return !view.policy.is_restricted() && covers_everything(view.settings.tables);
 }
 
-void check_tables(const View& view, const sql::Statement& statement) {
+Error not_exposed(const View& view, std::string_view schema, std::string_view name) {
+  // Close names are looked for only once the refusal is final.
+  const std::string close = view.age == catalog::fresh ? close_tables(view.session(), name, exposed_names(view)) : "";
+  return {ErrorCode::access_denied,
+          fmt::format("Source '{}' exposes no table {}{}.{}{}", view.settings.name, dotted(schema, name),
+                      view.policy.is_restricted() ? " to your roles" : "", close.empty() ? "" : " ", close)};
+}
+
+std::vector<SharedStanding> check_tables(const View& view, const sql::Statement& statement) {
   check_credentials(view, statement);
-  if (exposes_everything(view.settings)) return;
+  check_state(view, statement);
+  if (sees_everything(view)) return {};
+  if (view.policy.is_restricted()) check_side_doors(view, statement);
   if (statement.lists_metadata || sql::calls_system_report(statement)) {
     throw Error(
         ErrorCode::access_denied,
         fmt::format(
-            "Source '{}' exposes only some tables, and this statement could show more than those. Use the "
+            "Source '{}' exposes only some tables, and this statement could reach more than those. Use the "
             "tools that list tables and columns.",
             view.settings.name));
   }
-
   if (statement.syntax.dialect->name == "standard") check_cte_names(view, statement);
 
   const auto tables = resolve_tables(view, statement);
+  Coverage coverage(view);
+  std::vector<SharedStanding> standings;
   for (std::size_t i = 0; i < tables.size(); ++i) {
     const sql::TableRef& written = statement.tables[i];
-    if (tables[i] ? is_exposed(view, *tables[i]) : is_exposed_as_written(view, written)) continue;
-    // Close names are looked for only once the refusal is final.
-    const std::string close =
-        view.age == catalog::fresh ? close_tables(view.session(), written.name, exposed_names(view)) : "";
-    throw Error(ErrorCode::access_denied,
-                fmt::format("Source '{}' exposes no table {}.{}", view.settings.name,
-                            dotted(written.schema, written.name), close));
+    const bool is_new = !tables[i] && written.written && statement.kind == sql::StatementKind::other_write;
+    bool exposed = tables[i] ? source_exposes(view, coverage, *tables[i]) : is_new || is_exposed_as_written(view, written);
+    if (exposed && view.policy.is_restricted()) {
+      const Wanted wanted = view.policy.has_column_rules() ? Wanted::columns : Wanted::rights;
+      standings.push_back(is_new ? std::make_shared<const Standing>() : standings_of(view, {&*tables[i], 1}, wanted)[0]);
+      exposed = (is_new || standings.back()->readable) &&
+                (written.catalog.empty() || catalog::same_name(view.session(), written.catalog, view.session().catalog));
+    }
+    if (!exposed) throw not_exposed(view, written.schema, written.name);
   }
+  return standings;
 }
 
 }  // namespace sluice::access

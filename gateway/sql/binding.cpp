@@ -192,7 +192,8 @@ class Binder {
 Bindings bind(const Statement& statement, std::span<const TableColumns> tables) {
   Relations relations(statement, tables);
   const Binder binder(statement, relations);
-  Bindings bindings{std::vector<Binding>(statement.columns.size()), relations.take_natural_joins()};
+  Bindings bindings = relations.take_joins();
+  bindings.columns.resize(statement.columns.size());
   for (Index node = 0; node < statement.tree.nodes.size(); ++node) {
     if (statement.tree[node].kind == NodeKind::column)
       bindings.columns[statement.tree[node].entry] = binder.bind(node);

@@ -74,6 +74,8 @@ struct NaturalJoin {
 struct Bindings {
   std::vector<Binding> columns;  ///< One for each of `Statement::columns`.
   std::vector<NaturalJoin> natural_joins;
+  std::vector<Index> missing_in_using;  ///< The nodes of names that a side of their join lacks.
+  std::vector<Index> merging_items;     ///< In order: those of which USING or NATURAL merges a column.
 };
 
 /// `tables` has an entry for each of `statement.tables`. The result points into both arguments. Throws Error

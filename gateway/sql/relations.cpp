@@ -86,6 +86,11 @@ Relations::Relations(const Statement& statement, std::span<const TableColumns> t
   }
 }
 
+Bindings Relations::take_joins() {
+  std::ranges::sort(joins_.merging_items);
+  return std::move(joins_);
+}
+
 void Relations::spend(std::size_t steps) const {
   if ((spent_ += steps) <= most_binding_steps) return;
   throw Error(
@@ -204,15 +209,19 @@ void Relations::add_join(Index node) {
       };
       if (!is_unknown(column) && std::ranges::any_of(right, is_namesake)) names.push_back(column.name);
     }
-    natural_joins_.push_back({node, names});
+    joins_.natural_joins.push_back({node, names});
     if (nests || std::ranges::any_of(left, is_unknown) || std::ranges::any_of(right, is_unknown))
-      natural_joins_.back().names.reset();
+      joins_.natural_joins.back().names.reset();
   } else if (list != no_index) {
-    for (Index name = tree_[list].first_child; name != no_index; name = tree_[name].next_sibling)
+    for (Index name = tree_[list].first_child; name != no_index; name = tree_[name].next_sibling) {
       names.push_back(name_of(statement_, tree_[name].token));
+      const auto may_be_it = [&](const ItemColumn& column) { return column.name.empty() || names_column(statement_.syntax, names.back(), column.name); };
+      if (!nests && (std::ranges::none_of(left, may_be_it) || std::ranges::none_of(right, may_be_it))) joins_.missing_in_using.push_back(name);
+      spend(left.size() + right.size());
+    }
   }
   if (!names.empty()) merge(node, names, left, right);
-  if ((natural && !natural_joins_.back().names) || (nests && list != no_index))
+  if ((natural && !joins_.natural_joins.back().names) || (nests && list != no_index))
     left.push_back(unknown_columns());
   std::ranges::move(right, std::back_inserter(left));
   joined_[node] = std::move(left);
@@ -243,6 +252,7 @@ void Relations::merge(Index join, std::span<const std::string_view> names, Relat
       kept->merged.push_back(dropped->item);
       std::ranges::copy(dropped->merged, std::back_inserter(kept->merged));
     }
+    joins_.merging_items.insert(joins_.merging_items.end(), {kept->item, dropped->item});
     absorbed_[dropped->item].push_back({name, join});
     right.erase(dropped);
     places.push_back(static_cast<std::size_t>(kept - left.begin()));

@@ -46,7 +46,8 @@ class Relations {
 
   Relation expansion_of(const ColumnRef& star, Index node) const;
 
-  std::vector<NaturalJoin> take_natural_joins() { return std::move(natural_joins_); }
+  /// All but the columns' own bindings.
+  Bindings take_joins();
 
   /// Counts work, so that no statement can ask for more than a moment's.
   void spend(std::size_t steps) const;
@@ -77,7 +78,7 @@ class Relations {
   std::vector<Relation> joined_;  ///< By node, until its parent takes it.
   std::vector<Index> first_select_;
   std::vector<std::vector<Output>> outputs_;
-  std::vector<NaturalJoin> natural_joins_;
+  Bindings joins_;
   mutable std::size_t spent_ = 0;
 };
 

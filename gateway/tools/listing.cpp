@@ -70,7 +70,7 @@ std::string Selection::advice(const source::Session& session, std::span<const ca
   const std::string close = access::close_tables(session, wanted.table, tables);
   return close.empty()
              ? "List the tables to find the right name; in a pattern, % matches any run of characters."
-             : close.substr(1);
+             : close;
 }
 
 void start_listing(Call& call, std::string_view table_field,
