@@ -13,7 +13,8 @@
 namespace sluice::access {
 namespace {
 
-/// How long the catalog's word that a statement is permitted is taken on trust. A refusal is always checked anew.
+/// How long the catalog's word that a statement is permitted is taken on trust. A refusal is always checked
+/// anew.
 constexpr source::Duration trusted_age = std::chrono::seconds(1);
 
 std::vector<sql::Edit> check_all(const View& view, const sql::Statement& statement) {
@@ -25,9 +26,10 @@ std::vector<sql::Edit> check_all(const View& view, const sql::Statement& stateme
   check_functions(view, statement);
 
   if (statement.kind == sql::StatementKind::explain && !std::ranges::all_of(standings, &Standing::plain)) {
-    throw Error(ErrorCode::access_denied,
-                "This plan would tell of tables or columns that your roles do not grant. The explain tool shows it "
-                "without those.");
+    throw Error(
+        ErrorCode::access_denied,
+        "This plan would tell of tables or columns that your roles do not grant. The explain tool shows it "
+        "without those.");
   }
   return edits;
 }
@@ -47,7 +49,8 @@ std::vector<sql::Edit> authorize(View view, const sql::Statement& statement,
     } catch (const UnknownColumn& error) {
       if (view.age != catalog::fresh) continue;
       view.age = trusted_age;
-      throw Error(error.code(), fmt::format("{}\n{}", error.what(), suggest_columns(view, statement, error.name())));
+      throw Error(error.code(),
+                  fmt::format("{}\n{}", error.what(), suggest_columns(view, statement, error.name())));
     } catch (const Error&) {
       if (view.age == catalog::fresh) throw;
     }

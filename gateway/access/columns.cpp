@@ -40,7 +40,8 @@ std::vector<Place> places_in(const sql::Statement& statement) {
     const sql::Node& parent = tree[node.parent];
     Place& place = places[index] = places[node.parent];
     if (node.kind == NodeKind::subquery) {
-      const bool tests_existence = parent.kind == NodeKind::form && statement.tokens[parent.token].keyword == "exists"_kw;
+      const bool tests_existence =
+          parent.kind == NodeKind::form && statement.tokens[parent.token].keyword == "exists"_kw;
       place.used = !tests_existence && (place.used || parent.kind != NodeKind::output);
     } else if (node.kind == NodeKind::derived_table || node.kind == NodeKind::cte) {
       place.used = false;
@@ -50,8 +51,9 @@ std::vector<Place> places_in(const sql::Statement& statement) {
     } else if (node.kind == NodeKind::order_by && parent.kind == NodeKind::query) {
       place.strays = tree.child(node.parent, NodeKind::select) == no_index;
     } else {
-      place.strays |= node.kind == NodeKind::having ||
-                      (loose_writes && (node.kind == NodeKind::on_conflict || node.kind == NodeKind::returning));
+      place.strays |=
+          node.kind == NodeKind::having ||
+          (loose_writes && (node.kind == NodeKind::on_conflict || node.kind == NodeKind::returning));
     }
   }
   return places;
@@ -66,12 +68,12 @@ std::vector<sql::TableColumns> visible_columns(std::span<const SharedStanding> s
   return tables;
 }
 
-/// The statement is bound as if denied columns did not exist. The engine knows better, so wherever it could come
-/// to another meaning, the text is made to leave it no choice.
+/// The statement is bound as if denied columns did not exist. The engine knows better, so wherever it could
+/// come to another meaning, the text is made to leave it no choice.
 class ColumnCheck {
  public:
-  ColumnCheck(const source::Session& session, const sql::Statement& statement, std::span<const SharedStanding> standings,
-              const Guarded& guarded)
+  ColumnCheck(const source::Session& session, const sql::Statement& statement,
+              std::span<const SharedStanding> standings, const Guarded& guarded)
       : session_(session),
         statement_(statement),
         tree_(statement.tree),
@@ -86,7 +88,8 @@ class ColumnCheck {
     for (const Binding& binding : bindings_.columns) require_known(binding);
     if (!bindings_.missing_in_using.empty()) throw UnknownColumn(name_at(bindings_.missing_in_using.front()));
     for (Index node = 0; node < tree_.nodes.size(); ++node) {
-      if (tree_[node].kind == NodeKind::insert || tree_[node].kind == NodeKind::merge_action) check_insert(node);
+      if (tree_[node].kind == NodeKind::insert || tree_[node].kind == NodeKind::merge_action)
+        check_insert(node);
     }
 
     std::vector<Index> judged;
@@ -95,7 +98,8 @@ class ColumnCheck {
       judged.push_back(tree_[binding.node].token);
     }
     for (Index node = 0; node < tree_.nodes.size(); ++node) {
-      if (tree_[node].kind == NodeKind::names && tree_[tree_[node].parent].kind == NodeKind::join) check_using(node);
+      if (tree_[node].kind == NodeKind::names && tree_[tree_[node].parent].kind == NodeKind::join)
+        check_using(node);
     }
     for (const sql::NaturalJoin& join : bindings_.natural_joins) spell_out(join);
     check_tokens(statement_, guarded_, judged);
@@ -105,7 +109,9 @@ class ColumnCheck {
  private:
   using Item = Guarded::Item;
 
-  const sql::ColumnRef& reference_of(const Binding& binding) const { return statement_.columns[tree_[binding.node].entry]; }
+  const sql::ColumnRef& reference_of(const Binding& binding) const {
+    return statement_.columns[tree_[binding.node].entry];
+  }
   std::string_view name_at(Index node) const { return sql::name_of(statement_, tree_[node].token); }
 
   bool is_masked(sql::Origin origin) const {
@@ -118,10 +124,12 @@ class ColumnCheck {
   }
 
   Error misuse(std::string_view column, sql::Span span) const {
-    return {ErrorCode::access_denied,
-            fmt::format("Column {} is masked for your roles, and is used at {}. It can only be selected as it is, and "
-                        "then reads ***. Filter, join, sort, compute and write with other columns.",
-                        dotted({}, column), statement_.position(span))};
+    return {
+        ErrorCode::access_denied,
+        fmt::format(
+            "Column {} is masked for your roles, and is used at {}. It can only be selected as it is, and "
+            "then reads ***. Filter, join, sort, compute and write with other columns.",
+            dotted({}, column), statement_.position(span))};
   }
 
   void replace(sql::Span span, const std::string& text) {
@@ -137,24 +145,29 @@ class ColumnCheck {
     if (binding.kind != Binding::Kind::unknown) return;
     // SQLite reads "USA" as a string if it is no column's name.
     const auto is_ascii = [](char c) { return (c & 0x80) == 0; };
-    if (grammar_.string_names && statement_.text(reference.span).starts_with('"') && reference.table.empty() &&
-        std::ranges::all_of(reference.name, is_ascii) && !guarded_.denies_any() && !rival_of(binding, {})) {
+    if (grammar_.string_names && statement_.text(reference.span).starts_with('"') &&
+        reference.table.empty() && std::ranges::all_of(reference.name, is_ascii) && !guarded_.denies_any() &&
+        !rival_of(binding, {})) {
       return;
     }
     if (binding.item != no_index || reference.table.empty()) throw UnknownColumn(reference.name);
-    throw Error(ErrorCode::query_failed, fmt::format("Nothing in FROM is called {} at {}.", dotted({}, reference.table),
-                                                     statement_.position(reference.span)));
+    throw Error(ErrorCode::query_failed,
+                fmt::format("Nothing in FROM is called {} at {}.", dotted({}, reference.table),
+                            statement_.position(reference.span)));
   }
 
   /// A guarded item that the engine could take the name to be of, if it had this qualifier.
   const Item* rival_of(const Binding& binding, std::string_view qualifier) const {
     const sql::ColumnRef& reference = reference_of(binding);
-    const bool stays = binding.kind == Binding::Kind::column && !binding.outer && !places_[binding.node].strays &&
+    const bool stays = binding.kind == Binding::Kind::column && !binding.outer &&
+                       !places_[binding.node].strays &&
                        statement_.scopes[reference.scope].kind == sql::Scope::Kind::block;
     return first_item([&](const Item& item) {
       if (stays && item.from.scope != reference.scope) return false;
-      if ((qualifier.empty() || binding.item == no_index) && guarded_.is_row_of(item, reference.name)) return true;
-      return (qualifier.empty() || Guarded::answers_to(item, qualifier)) && guarded_.guards(item, reference.name);
+      if ((qualifier.empty() || binding.item == no_index) && guarded_.is_row_of(item, reference.name))
+        return true;
+      return (qualifier.empty() || Guarded::answers_to(item, qualifier)) &&
+             guarded_.guards(item, reference.name);
     });
   }
 
@@ -164,10 +177,13 @@ class ColumnCheck {
     if (own && binding.kind == Binding::Kind::whole_row)
       throw Guarded::refusal(*own, "A whole row as a value", "Name the columns");
     if (binding.kind != Binding::Kind::ambiguous && is_masked(binding.origin)) {
-      if (!is_shown(binding) || binding.kind != Binding::Kind::column) throw misuse(reference.name, reference.span);
+      if (!is_shown(binding) || binding.kind != Binding::Kind::column)
+        throw misuse(reference.name, reference.span);
       if (own) return put_mask(binding, *own);
     }
-    if (binding.kind == Binding::Kind::column && !grammar_.multi_table_writes && sql::is_assigned(statement_, binding.node)) return;
+    if (binding.kind == Binding::Kind::column && !grammar_.multi_table_writes &&
+        sql::is_assigned(statement_, binding.node))
+      return;
     if (const Item* rival = rival_of(binding, reference.table)) leave_no_choice(binding, *rival);
   }
 
@@ -183,10 +199,13 @@ class ColumnCheck {
       return replace(reference.span, std::string(mask) + (has_as ? "" : " AS"));
     }
     const bool as_written = sql::folding_of(statement_.syntax) == sql::Folding::none;
-    replace(reference.span, masked(as_written ? reference.name : item.sights.visible[binding.origin.column].name));
+    replace(reference.span,
+            masked(as_written ? reference.name : item.sights.visible[binding.origin.column].name));
   }
 
-  std::string masked(std::string_view name) const { return std::string(mask).append(" AS ").append(quoted(session_, name)); }
+  std::string masked(std::string_view name) const {
+    return std::string(mask).append(" AS ").append(quoted(session_, name));
+  }
 
   void leave_no_choice(const Binding& binding, const Item& rival) {
     const sql::ColumnRef& reference = reference_of(binding);
@@ -195,17 +214,20 @@ class ColumnCheck {
         if (binding.position == 0 || sql::whole_key(statement_, binding.node) == no_index) break;
         return replace(reference.span, std::to_string(binding.position));
       case Binding::Kind::column:
-        if (const std::string_view name = name_of_item(binding.item); reference.table.empty() && !rival_of(binding, name))
+        if (const std::string_view name = name_of_item(binding.item);
+            reference.table.empty() && !rival_of(binding, name))
           return replace(reference.span, quoted(session_, name) + '.' + quoted(session_, reference.name));
         break;
       case Binding::Kind::ambiguous:
-        throw Error(ErrorCode::query_failed, fmt::format("Column {} at {} is ambiguous. Put its table before it.",
-                                                         dotted({}, reference.name), statement_.position(reference.span)));
+        throw Error(ErrorCode::query_failed,
+                    fmt::format("Column {} at {} is ambiguous. Put its table before it.",
+                                dotted({}, reference.name), statement_.position(reference.span)));
       default:
         if (rival.sights.of(reference.name) == Sight::denied) throw UnknownColumn(reference.name);
     }
-    throw Guarded::refusal(rival, fmt::format("The name at {}", statement_.position(reference.span)),
-                           "Give each table an alias of its own and put it before each column, and give outputs new names");
+    throw Guarded::refusal(
+        rival, fmt::format("The name at {}", statement_.position(reference.span)),
+        "Give each table an alias of its own and put it before each column, and give outputs new names");
   }
 
   /// A subquery without an alias is given one.
@@ -213,7 +235,9 @@ class ColumnCheck {
     const sql::FromItem& item = statement_.items[index];
     if (!item.name.empty()) return item.name;
     const auto [alias, is_new] = new_aliases_.try_emplace(index, fmt::format("subquery {}", index + 1));
-    if (is_new) replace({tree_[item.node].span.end, tree_[item.node].span.end}, "AS " + quoted(session_, alias->second));
+    if (is_new)
+      replace({tree_[item.node].span.end, tree_[item.node].span.end},
+              "AS " + quoted(session_, alias->second));
     return alias->second;
   }
 
@@ -233,16 +257,21 @@ class ColumnCheck {
     const sql::Node& output = tree_[node.parent];
     if (output.kind != NodeKind::output || output.span != node.span || binding.expansion.empty() ||
         (!reference.table.empty() && !guarded_.find(binding.item))) {
-      throw Guarded::refusal(*covered, fmt::format("The * at {}", statement_.position(reference.span)), "Name the columns");
+      throw Guarded::refusal(*covered, fmt::format("The * at {}", statement_.position(reference.span)),
+                             "Name the columns");
     }
     // SQLite's RETURNING knows the table by no alias.
     const bool bare = tree_[output.parent].kind == NodeKind::returning && grammar_.string_names;
     std::string list;
     for (std::size_t i = 0; i < binding.expansion.size();) {
       const sql::ItemColumn& column = binding.expansion[i];
-      const std::string table = bare ? "" : quoted(session_, reference.table.empty() ? name_of_item(column.item) : reference.table) + '.';
+      const std::string table =
+          bare
+              ? ""
+              : quoted(session_, reference.table.empty() ? name_of_item(column.item) : reference.table) + '.';
       const std::size_t run = whole_run(binding.expansion, i);
-      if (run == 0 && column.name.empty()) throw Guarded::refusal(*covered, "A * over columns without names", "Name the columns");
+      if (run == 0 && column.name.empty())
+        throw Guarded::refusal(*covered, "A * over columns without names", "Name the columns");
       list.append(i == 0 ? "" : ", ").append(run > 0 ? table + '*' : text_for(column, table));
       i += std::max<std::size_t>(run, 1);
     }
@@ -250,12 +279,15 @@ class ColumnCheck {
     replace(reference.span, is_table_statement ? "SELECT " + list + " FROM" : list);
   }
 
-  /// How many columns from `first` on can stay `item.*`: all of an unguarded item's, if no join has merged any.
+  /// How many columns from `first` on can stay `item.*`: all of an unguarded item's, if no join has merged
+  /// any.
   std::size_t whole_run(std::span<const sql::ItemColumn> columns, std::size_t first) const {
     const Index item = columns[first].item;
     if (guarded_.find(item) || std::ranges::binary_search(bindings_.merging_items, item)) return 0;
     const auto rest = columns.subspan(first);
-    return static_cast<std::size_t>(std::ranges::find_if(rest, [item](const sql::ItemColumn& c) { return c.item != item; }) - rest.begin());
+    return static_cast<std::size_t>(
+        std::ranges::find_if(rest, [item](const sql::ItemColumn& c) { return c.item != item; }) -
+        rest.begin());
   }
 
   std::string text_for(const sql::ItemColumn& column, const std::string& table) {
@@ -269,13 +301,15 @@ class ColumnCheck {
 
   bool lies_in(const Item& item, Index join) const {
     Index node = item.from.node;
-    while (node < join && (node == item.from.node || tree_[node].kind == NodeKind::join || tree_[node].kind == NodeKind::nested_join))
+    while (node < join && (node == item.from.node || tree_[node].kind == NodeKind::join ||
+                           tree_[node].kind == NodeKind::nested_join))
       node = tree_[node].parent;
     return node == join;
   }
 
   void check_joined_name(Index join, std::string_view name, sql::Span span) const {
-    const Item* item = first_item([&](const Item& each) { return guarded_.guards(each, name) && lies_in(each, join); });
+    const Item* item =
+        first_item([&](const Item& each) { return guarded_.guards(each, name) && lies_in(each, join); });
     if (!item) return;
     if (item->sights.of(name) == Sight::masked) throw misuse(name, span);
     throw Guarded::refusal(*item, "This join by column names", "Join with ON");
@@ -314,7 +348,9 @@ class ColumnCheck {
     const Index list = tree_.child(node, NodeKind::names);
     if (list > rows) throw Guarded::refusal(*item, "An INSERT without a column list", "Name the columns");
     for (Index name = tree_[list].first_child; name != no_index; name = tree_[name].next_sibling) {
-      const auto is_named = [&](const sql::TableColumn& column) { return sql::names_column(statement_.syntax, name_at(name), column.name); };
+      const auto is_named = [&](const sql::TableColumn& column) {
+        return sql::names_column(statement_.syntax, name_at(name), column.name);
+      };
       if (std::ranges::none_of(item->sights.visible, is_named)) throw UnknownColumn(name_at(name));
       if (guarded_.guards(*item, name_at(name))) throw misuse(name_at(name), tree_[name].span);
     }
@@ -335,7 +371,8 @@ class ColumnCheck {
 }  // namespace
 
 UnknownColumn::UnknownColumn(std::string_view name)
-    : Error(ErrorCode::query_failed, fmt::format("Column \"{}\" does not exist.", dotted({}, name))), name_(name) {}
+    : Error(ErrorCode::query_failed, fmt::format("Column \"{}\" does not exist.", dotted({}, name))),
+      name_(name) {}
 
 std::vector<sql::Edit> check_columns(const source::Session& session, const sql::Statement& statement,
                                      std::span<const SharedStanding> standings, bool current) {

@@ -22,11 +22,11 @@ class UnknownColumn : public Error {
   std::string name_;
 };
 
-/// Returns the edits after which the statement names no masked or denied column, so that no value of one leaves
-/// its table. Throws Error if it uses one in any way but to select a masked one.
+/// Returns the edits after which the statement names no masked or denied column, so that no value of one
+/// leaves its table. Throws Error if it uses one in any way but to select a masked one.
 ///
-/// `standings` has one with its columns for each of `statement.tables`. Unless they are `current`, a table may
-/// have gained a column that a rule matches; what would be refused then must be checked again.
+/// `standings` has one with its columns for each of `statement.tables`. Unless they are `current`, a table
+/// may have gained a column that a rule matches; what would be refused then must be checked again.
 std::vector<sql::Edit> check_columns(const source::Session& session, const sql::Statement& statement,
                                      std::span<const SharedStanding> standings, bool current);
 

@@ -68,7 +68,7 @@ bool mentions(std::string_view message, std::string_view name) {
 std::string bare_text(const source::DatabaseError& error, std::string_view message) {
   std::vector<std::string> facts;
   if (error.vendor_code() != 0) facts.push_back(fmt::format("error {}", error.vendor_code()));
-  if (!error.sqlstate().empty()) facts.push_back("SQLSTATE " + error.sqlstate());
+  if (!error.sqlstate().empty()) facts.push_back(fmt::format("SQLSTATE {}", error.sqlstate()));
   return facts.empty() ? std::string(message) : fmt::format("{} ({})", message, join(facts));
 }
 
@@ -81,7 +81,8 @@ std::string with_suggestion(std::string_view text, const auto& suggest) {
   }
 }
 
-std::string unknown_column_text(const View& view, const sql::Statement& statement, const source::DatabaseError& error) {
+std::string unknown_column_text(const View& view, const sql::Statement& statement,
+                                const source::DatabaseError& error) {
   const std::string message = to_lower(error.message());
   const auto unknown = std::ranges::find_if(statement.columns, [&](const sql::ColumnRef& column) {
     return !column.star && mentions(message, to_lower(column.name));
@@ -89,15 +90,19 @@ std::string unknown_column_text(const View& view, const sql::Statement& statemen
   const bool hides = view.policy.has_column_rules();
   if (unknown == statement.columns.end()) return hides ? bare_text(error, error.message()) : error.what();
   const UnknownColumn uniform(unknown->name);
-  return with_suggestion(hides ? uniform.what() : error.what(), [&] { return suggest_columns(view, statement, unknown->name); });
+  return with_suggestion(hides ? uniform.what() : error.what(),
+                         [&] { return suggest_columns(view, statement, unknown->name); });
 }
 
 /// "It concerns ...": the caller's columns that the message names before it comes to a row's values.
-std::string concerned_columns(View view, const sql::Statement& statement, const source::DatabaseError& error) {
+std::string concerned_columns(View view, const sql::Statement& statement,
+                              const source::DatabaseError& error) {
   view.age = remembered;
   const std::string_view message = error.message();
   const std::size_t key_values = message.find(")=(");
-  const std::string_view start = message.substr(0, key_values != std::string_view::npos && error.sqlstate() == "23505" ? key_values : message.find(". "));
+  const std::string_view start = message.substr(
+      0,
+      key_values != std::string_view::npos && error.sqlstate() == "23505" ? key_values : message.find(". "));
   std::vector<std::string> names;
   const auto tables = resolve_tables(view, statement);
   for (std::size_t i = 0; i < tables.size() && error.vendor_code() != 1062; ++i) {
@@ -111,28 +116,34 @@ std::string concerned_columns(View view, const sql::Statement& statement, const 
 }
 
 /// A write can fail on any row that a key or a trigger leads to, and engines quote that row.
-std::optional<std::string> withheld_text(const View& view, const sql::Statement& statement, const source::DatabaseError& error) {
+std::optional<std::string> withheld_text(const View& view, const sql::Statement& statement,
+                                         const source::DatabaseError& error) {
   const std::string code = std::to_string(error.vendor_code());
-  if (sql::lists_word(plain_classes, error.sqlstate().substr(0, 2)) || sql::lists_word(plain_codes, code)) return {};
+  if (sql::lists_word(plain_classes, error.sqlstate().substr(0, 2)) || sql::lists_word(plain_codes, code))
+    return {};
   const auto* const cause = std::ranges::find_if(write_causes, [&](const Cause& each) {
     return sql::lists_word(each.codes, error.sqlstate()) || sql::lists_word(each.codes, code);
   });
-  const std::string text = bare_text(error, cause == std::end(write_causes) ? "The database refused the change" : cause->words) +
-                           ". Its own message is left out, since it may quote what your roles do not grant.";
+  const std::string text =
+      bare_text(error, cause == std::end(write_causes) ? "The database refused the change" : cause->words) +
+      ". Its own message is left out, since it may quote what your roles do not grant.";
   return with_suggestion(text, [&] { return concerned_columns(view, statement, error); });
 }
 
-std::string text_for_caller(const View& view, const sql::Statement& statement, const source::DatabaseError& error) {
+std::string text_for_caller(const View& view, const sql::Statement& statement,
+                            const source::DatabaseError& error) {
   if (error.kind() == SLUICE_ERROR_UNKNOWN_COLUMN) return unknown_column_text(view, statement, error);
-  if (error.kind() == SLUICE_ERROR_UNKNOWN_TABLE) return with_suggestion(error.what(), [&] { return suggest_tables(view, statement); });
-  if (!view.policy.is_restricted() || error.kind() != SLUICE_ERROR_FAILED) return error.what();
+  if (error.kind() == SLUICE_ERROR_UNKNOWN_TABLE)
+    return with_suggestion(error.what(), [&] { return suggest_tables(view, statement); });
+  if (!view.policy.is_restricted() || error.kind() != SLUICE_ERROR_OTHER) return error.what();
   if (writes(statement)) {
     if (std::optional<std::string> text = withheld_text(view, statement, error)) return std::move(*text);
   }
   // `check_row_types` gives the same for a hidden table's type.
   const bool drops_position = view.policy.has_column_rules() || error.sqlstate() == "42704";
   if (!drops_position) return error.what();
-  return bare_text(error, error.message()) + (error.hint().empty() ? "" : "\nHint: " + error.hint());
+  return bare_text(error, error.message()) +
+         (error.hint().empty() ? "" : fmt::format("\nHint: {}", error.hint()));
 }
 
 }  // namespace

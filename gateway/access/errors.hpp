@@ -13,7 +13,8 @@ namespace sluice::access {
 Error error_for(const View& view, const sql::Statement& statement, const source::DatabaseError& error);
 
 /// For a `catch` block. Throws `error_for`, or the same error again if that is to be left as it is.
-[[noreturn]] void rethrow_for(const View& view, const sql::Statement& statement, const source::DatabaseError& error);
+[[noreturn]] void rethrow_for(const View& view, const sql::Statement& statement,
+                              const source::DatabaseError& error);
 
 /// What the caller may see of `Rows::notices`. It asks the catalog nothing.
 std::string notices_for(const View& view, const sql::Statement& statement, std::string notices);

@@ -29,12 +29,14 @@ bool is_allowed(const View& view, std::string_view schema, std::string_view name
 
 bool is_listed_harmless(const sql::Statement& statement, const sql::Call& call) {
   // The guard lets only a write draw from a sequence.
-  return sql::judge_call(statement.syntax, call).kind == sql::FunctionVerdict::Kind::harmless || sql::draws_from_sequence(call);
+  return sql::judge_call(statement.syntax, call).kind == sql::FunctionVerdict::Kind::harmless ||
+         sql::draws_from_sequence(call);
 }
 
 Error refusal(const View& view, const std::string& cause) {
   if (view.policy.is_restricted())
-    return {ErrorCode::access_denied, cause + " It could read any table, and your roles grant only a part of this source."};
+    return {ErrorCode::access_denied,
+            cause + " It could read any table, and your roles grant only a part of this source."};
   return {ErrorCode::sql_blocked,
           fmt::format("{} Whoever runs the gateway can permit it with allow_functions in the "
                       "settings of source '{}'.",

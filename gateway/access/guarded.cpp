@@ -81,14 +81,16 @@ bool cannot_be_a_column(const sql::Statement& statement, Index index, const sql:
 void check_item_form(const sql::Statement& statement, const Guarded::Item& item) {
   const sql::Tree& tree = statement.tree;
   const sql::Node& node = tree[item.from.node];
-  if (item.from.renames_columns) throw Guarded::refusal(item, "A column list after an alias", "Rename columns with AS");
+  if (item.from.renames_columns)
+    throw Guarded::refusal(item, "A column list after an alias", "Rename columns with AS");
   if (item.from.hidden_by != no_index) throw Guarded::refusal(item, "An alias for a join", "Use a subquery");
   if (node.parent == no_index || tree[node.parent].kind == NodeKind::in)
     throw Guarded::refusal(item, "IN with a table's name", "Write IN (SELECT ...)");
 
   // An index's order is that of its columns, a partition stands for their values, and arguments search them.
   const auto chooses_rows = [](const sql::Token& token) {
-    return token.keyword == "index"_kw || token.keyword == "key"_kw || token.keyword == "indexed"_kw || token.keyword == "partition"_kw;
+    return token.keyword == "index"_kw || token.keyword == "key"_kw || token.keyword == "indexed"_kw ||
+           token.keyword == "partition"_kw;
   };
   const auto after_name = tokens_in(statement, {item.table.span.end, node.span.end});
   const auto is_match = [](const sql::Token& token) { return token.is_name() && token.value == "match"; };
@@ -102,7 +104,8 @@ void check_item_form(const sql::Statement& statement, const Guarded::Item& item)
 
   for (Index other = 0; other < statement.items.size(); ++other) {
     const sql::FromItem& from = statement.items[other];
-    if (other != item.index && from.scope == item.from.scope && equal_ignoring_case(from.name, item.from.name))
+    if (other != item.index && from.scope == item.from.scope &&
+        equal_ignoring_case(from.name, item.from.name))
       throw Guarded::refusal(item, "One name for two tables", "Give each an alias of its own");
   }
 }
@@ -122,13 +125,15 @@ Guarded::Guarded(const sql::Statement& statement, std::span<const SharedStanding
     names += items_.back().sights.guarded.size() + items_.back().sights.patterns.size();
   }
   if (items_.size() < static_cast<std::size_t>(std::ranges::count_if(standings, is_guarded))) {
-    throw Error(ErrorCode::access_denied,
-                "A CTE here has the name of a table with restricted columns, and the engine may take one for the "
-                "other. Rename the CTE.");
+    throw Error(
+        ErrorCode::access_denied,
+        "A CTE here has the name of a table with restricted columns, and the engine may take one for the "
+        "other. Rename the CTE.");
   }
   if (names * statement.tokens.size() > most_guard_comparisons) {
     throw Error(ErrorCode::sql_blocked,
-                "The statement is too long for how often it names tables with restricted columns. Send a smaller one.");
+                "The statement is too long for how often it names tables with restricted columns. Send a "
+                "smaller one.");
   }
 }
 
@@ -144,28 +149,37 @@ bool Guarded::denies_any() const {
 bool Guarded::guards(const Item& item, std::string_view name) const {
   const Sights& sights = item.sights;
   const auto may_be = [name](const std::string& column) { return may_mean(name, column); };
-  const auto may_have_become = [name](const std::string& pattern) { return matches(pattern, name) || may_mean(name, pattern); };
-  if (std::ranges::none_of(sights.guarded, may_be) && (current_ || std::ranges::none_of(sights.patterns, may_have_become)))
+  const auto may_have_become = [name](const std::string& pattern) {
+    return matches(pattern, name) || may_mean(name, pattern);
+  };
+  if (std::ranges::none_of(sights.guarded, may_be) &&
+      (current_ || std::ranges::none_of(sights.patterns, may_have_become)))
     return false;
   for (std::size_t i = 0; i < sights.visible.size(); ++i) {
-    if (sql::names_column(statement_.syntax, name, sights.visible[i].name)) return sights.of_visible[i] != Sight::open;
+    if (sql::names_column(statement_.syntax, name, sights.visible[i].name))
+      return sights.of_visible[i] != Sight::open;
   }
   return true;
 }
 
 bool Guarded::is_row_of(const Item& item, std::string_view name) const {
-  const auto is_named = [&](const sql::TableColumn& column) { return sql::names_column(statement_.syntax, name, column.name); };
-  return statement_.syntax.dialect->grammar.whole_rows && answers_to(item, name) && std::ranges::none_of(item.sights.visible, is_named);
+  const auto is_named = [&](const sql::TableColumn& column) {
+    return sql::names_column(statement_.syntax, name, column.name);
+  };
+  return statement_.syntax.dialect->grammar.whole_rows && answers_to(item, name) &&
+         std::ranges::none_of(item.sights.visible, is_named);
 }
 
 bool Guarded::answers_to(const Item& item, std::string_view qualifier) {
   return may_mean(qualifier, item.from.name) ||
-         (item.table.written && (may_mean(qualifier, item.table.name) || sql::lists_word(sql::written_row_names, to_lower(qualifier))));
+         (item.table.written && (may_mean(qualifier, item.table.name) ||
+                                 sql::lists_word(sql::written_row_names, to_lower(qualifier))));
 }
 
 Error Guarded::refusal(const Item& item, std::string_view what, std::string_view instead) {
-  return {ErrorCode::access_denied, fmt::format("{} is refused here, since your roles restrict columns of {}. {}.", what,
-                                                dotted(item.table.schema, item.table.name), instead)};
+  return {ErrorCode::access_denied,
+          fmt::format("{} is refused here, since your roles restrict columns of {}. {}.", what,
+                      dotted(item.table.schema, item.table.name), instead)};
 }
 
 void check_forms(const sql::Statement& statement, const Guarded& guarded) {
@@ -173,19 +187,22 @@ void check_forms(const sql::Statement& statement, const Guarded& guarded) {
 
   const sql::Grammar& grammar = statement.syntax.dialect->grammar;
   const auto refuse = [&](const sql::Token& token) {
-    return Guarded::refusal(guarded.items().front(), fmt::format("The syntax at {}", statement.position(token.span)),
+    return Guarded::refusal(guarded.items().front(),
+                            fmt::format("The syntax at {}", statement.position(token.span)),
                             "Write a plain SELECT that names its columns");
   };
   for (const sql::Node& node : statement.tree.nodes) {
     const sql::Token* token = &statement.tokens[node.token];
-    if (node.kind == NodeKind::select && token->keyword != "select"_kw && token->keyword != "table"_kw) throw refuse(*token);
+    if (node.kind == NodeKind::select && token->keyword != "select"_kw && token->keyword != "table"_kw)
+      throw refuse(*token);
     if (node.kind == NodeKind::returning && token[1].keyword == "with"_kw) throw refuse(token[1]);
   }
   if (!grammar.pivots) return;
   // These pick columns by pattern or position, take them all, or give a table a name that the tree lacks.
   constexpr std::string_view reshapers = "columns describe pivot pivot_longer pivot_wider summarize unpivot";
   for (const sql::Token& token : statement.tokens) {
-    if (token.kind == TokenKind::colon || (token.kind == TokenKind::symbol && token.value.find('#') != std::string_view::npos) ||
+    if (token.kind == TokenKind::colon ||
+        (token.kind == TokenKind::symbol && token.value.find('#') != std::string_view::npos) ||
         (token.is_name() && sql::lists_word(reshapers, to_lower(token.value)))) {
       throw refuse(token);
     }
@@ -200,7 +217,8 @@ void check_tokens(const sql::Statement& statement, const Guarded& guarded, std::
     const sql::Token& token = statement.tokens[index];
     if (!token.is_name() || is_judged[index]) continue;
     const auto reached = std::ranges::find_if(guarded.items(), [&](const Guarded::Item& item) {
-      return token.span.end != item.table.span.end && (guarded.guards(item, token.value) || guarded.is_row_of(item, token.value));
+      return token.span.end != item.table.span.end &&
+             (guarded.guards(item, token.value) || guarded.is_row_of(item, token.value));
     });
     if (reached == guarded.items().end()) continue;
     if (owners.empty()) owners = owners_of_tokens(statement);
@@ -209,7 +227,8 @@ void check_tokens(const sql::Statement& statement, const Guarded& guarded, std::
       const bool is_unjudged_column = owner.kind == NodeKind::column && owner.token == index;
       if (!is_unjudged_column && cannot_be_a_column(statement, index, owner)) continue;
     }
-    throw Guarded::refusal(*reached, fmt::format("The name at {}", statement.position(token.span)), "Use another name there");
+    throw Guarded::refusal(*reached, fmt::format("The name at {}", statement.position(token.span)),
+                           "Use another name there");
   }
 }
 

@@ -51,6 +51,7 @@ void check_forms(const sql::Statement& statement, const Guarded& guarded);
 
 /// The second, independent check: throws Error if a token that could reach a restricted column is neither in
 /// `judged`, which lists tokens, nor in a place where it cannot be a column.
-void check_tokens(const sql::Statement& statement, const Guarded& guarded, std::span<const sql::Index> judged);
+void check_tokens(const sql::Statement& statement, const Guarded& guarded,
+                  std::span<const sql::Index> judged);
 
 }  // namespace sluice::access

@@ -29,7 +29,8 @@ bool fits(const source::Session& session, const config::TablePattern& pattern, c
 
 bool applies(const source::Session& session, const config::ColumnPattern& rule, const catalog::Table& table) {
   return fits(session, rule.table, table) ||
-         (table.reached_by_bare_name && schema_part(session, rule.table).empty() && matches(rule.table.table, table.name));
+         (table.reached_by_bare_name && schema_part(session, rule.table).empty() &&
+          matches(rule.table.table, table.name));
 }
 
 Cover Coverage::of(std::span<const config::TablePattern> patterns, const catalog::Table& table) {
@@ -42,7 +43,8 @@ Cover Coverage::of(std::span<const config::TablePattern> patterns, const catalog
     if (!fits(session, pattern, table)) continue;
     const std::string_view schema = literally(schema_part(session, pattern), table.schema);
     const std::string_view name = literally(pattern.table, table.name);
-    const bool same = catalog::same_name(session, schema, table.schema) && catalog::same_name(session, name, table.name);
+    const bool same =
+        catalog::same_name(session, schema, table.schema) && catalog::same_name(session, name, table.name);
     if (!same && exists(schema, name)) continue;
     if (!has_wildcard(pattern.table) && !has_wildcard(schema_part(session, pattern))) return Cover::by_name;
     cover = Cover::by_wildcard;

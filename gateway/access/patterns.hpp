@@ -19,7 +19,8 @@ bool applies(const source::Session& session, const config::ColumnPattern& rule, 
 
 enum class Cover : std::uint8_t { none, by_wildcard, by_name };
 
-/// A pattern matches in any letter case, except that `customer` does not also cover a second table `Customer`.
+/// A pattern matches in any letter case, except that `customer` does not also cover a second table
+/// `Customer`.
 class Coverage {
  public:
   /// Such a twin is looked for in `all` if that is given, and else in the catalog.

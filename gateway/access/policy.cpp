@@ -22,7 +22,9 @@ bool holds_nothing_back(const config::Grant& grant) {
 Policy::Policy() : Policy({grant_of_everything()}) {}
 
 Policy::Policy(std::vector<config::Grant> grants)
-    : grants_(std::move(grants)), restricted_(std::ranges::none_of(grants_, holds_nothing_back)), standings_(std::make_shared<Standings>()) {
+    : grants_(std::move(grants)),
+      restricted_(std::ranges::none_of(grants_, holds_nothing_back)),
+      standings_(std::make_shared<Standings>()) {
   for (const config::Grant& grant : grants_) {
     has_rules_ |= !grant.deny_columns.empty() || !grant.mask_columns.empty();
     writes_something_ |= !grant.tables.empty() && !grant.write_tables.empty();

@@ -16,7 +16,8 @@ namespace sluice::access {
 class Read {
  public:
   /// For use on a worker: nothing is checked until `prepare`.
-  Read(std::string sql, std::vector<Parameter> parameters) : sql_(std::move(sql)), parameters_(std::move(parameters)) {}
+  Read(std::string sql, std::vector<Parameter> parameters)
+      : sql_(std::move(sql)), parameters_(std::move(parameters)) {}
 
   /// Throws Error for what can be refused before a connection is borrowed.
   Read(std::string sql, std::vector<Parameter> parameters, const source::Source& source);

@@ -17,7 +17,8 @@ bool sees_columns(const View& view, const catalog::Table& table, std::span<const
   if (!is_exposed(view, table)) return false;
   if (!view.policy.has_column_rules()) return true;
   const SharedStanding standing = standings_of(view, {&table, 1})[0];
-  return std::ranges::none_of(columns, [&](const std::string& name) { return standing->sights.of(name) == Sight::denied; });
+  return std::ranges::none_of(
+      columns, [&](const std::string& name) { return standing->sights.of(name) == Sight::denied; });
 }
 
 bool mentions_any(std::string_view text, const Sights& sights, Sight least) {
@@ -29,18 +30,21 @@ bool mentions_any(std::string_view text, const Sights& sights, Sight least) {
 
 void hide_columns(VisibleShape& shape, const Sights& sights) {
   // The shape may be newer than the standing, and then a column that the latter lacks has not been judged.
-  shape.lacks_columns = std::erase_if(shape.columns, [&](const catalog::Column& column) {
-    return std::ranges::count(sights.visible, column.name, &sql::TableColumn::name) == 0;
-  }) > 0;
+  shape.lacks_columns =
+      std::erase_if(shape.columns, [&](const catalog::Column& column) {
+        return std::ranges::count(sights.visible, column.name, &sql::TableColumn::name) == 0;
+      }) > 0;
   shape.sights.clear();
   for (catalog::Column& column : shape.columns) {
     shape.sights.push_back(sights.of(column.name));
     if (shape.sights.back() == Sight::masked) {
       // A default, or the list of an enum, gives values away. That there is a default does not.
       if (column.default_value) column.default_value = "***";
-      if (column.type.find('\'') != std::string::npos) column.type.resize(std::min(column.type.find('('), column.type.size()));
+      if (column.type.find('\'') != std::string::npos)
+        column.type.resize(std::min(column.type.find('('), column.type.size()));
       column.values.clear();
-    } else if (column.default_value && mentions_any(*column.default_value, sights, Sight::denied) && column.generated) {
+    } else if (column.default_value && mentions_any(*column.default_value, sights, Sight::denied) &&
+               column.generated) {
       column.default_value = "generated";
     }
   }
@@ -48,25 +52,33 @@ void hide_columns(VisibleShape& shape, const Sights& sights) {
 
 bool is_hidden_index(const catalog::Index& index, const Sights& sights) {
   // A condition or an expression can hold a masked column's values.
-  const auto tells = [&](const std::string& text) { return text.empty() ? sights.restricts() : mentions_any(text, sights, Sight::masked); };
-  return (index.partial && tells(index.condition)) || std::ranges::any_of(index.parts, [&](const catalog::Index::Part& part) {
+  const auto tells = [&](const std::string& text) {
+    return text.empty() ? sights.restricts() : mentions_any(text, sights, Sight::masked);
+  };
+  return (index.partial && tells(index.condition)) ||
+         std::ranges::any_of(index.parts, [&](const catalog::Index::Part& part) {
            return part.column.empty() ? tells(part.expression) : sights.of(part.column) == Sight::denied;
          });
 }
 
 void hide_structure(const View& view, VisibleShape& shape, const Sights& sights) {
   const auto has_denied = [&](std::span<const std::string> columns) {
-    return std::ranges::any_of(columns, [&](const std::string& name) { return sights.of(name) == Sight::denied; });
+    return std::ranges::any_of(columns,
+                               [&](const std::string& name) { return sights.of(name) == Sight::denied; });
   };
-  std::size_t hidden = std::erase_if(shape.keys, [&](const catalog::Key& key) { return has_denied(key.columns); });
+  std::size_t hidden =
+      std::erase_if(shape.keys, [&](const catalog::Key& key) { return has_denied(key.columns); });
   for (catalog::Key& key : shape.keys) {
-    if (key.kind != catalog::Key::Kind::foreign || sees_columns(view, {key.target_schema, key.target_table, {}, {}, {}}, key.target_columns))
+    if (key.kind != catalog::Key::Kind::foreign ||
+        sees_columns(view, {key.target_schema, key.target_table, {}, {}, {}}, key.target_columns))
       continue;
     key.target_schema.clear();
     key.target_table.clear();
     key.target_columns.assign(key.columns.size(), {});
   }
-  if (shape.indexes) hidden += std::erase_if(*shape.indexes, [&](const catalog::Index& index) { return is_hidden_index(index, sights); });
+  if (shape.indexes)
+    hidden += std::erase_if(*shape.indexes,
+                            [&](const catalog::Index& index) { return is_hidden_index(index, sights); });
   if (shape.referrers) {
     hidden += std::erase_if(*shape.referrers, [&](const catalog::Referrer& referrer) {
       return has_denied(referrer.key.target_columns) ||
@@ -81,7 +93,8 @@ void hide_structure(const View& view, VisibleShape& shape, const Sights& sights)
 
 }  // namespace
 
-std::vector<VisibleShape> visible_shapes(const View& view, std::span<const catalog::Table> tables, catalog::Detail detail) {
+std::vector<VisibleShape> visible_shapes(const View& view, std::span<const catalog::Table> tables,
+                                         catalog::Detail detail) {
   std::vector<SharedStanding> standings(tables.size(), std::make_shared<const Standing>());
   if (view.policy.is_restricted()) standings = standings_of(view, tables);
   Coverage coverage(view);
@@ -107,7 +120,8 @@ std::vector<VisibleShape> visible_shapes(const View& view, std::span<const catal
   return visible;
 }
 
-std::vector<std::optional<VisibleShape>> visible_shapes(const View& view, const sql::Statement& statement, catalog::Detail detail) {
+std::vector<std::optional<VisibleShape>> visible_shapes(const View& view, const sql::Statement& statement,
+                                                        catalog::Detail detail) {
   check_tables(view, statement);
   const auto resolved = resolve_tables(view, statement);
   std::vector<catalog::Table> tables;
@@ -127,7 +141,9 @@ Sight sight_by_name(const View& view, const catalog::Table& table, std::string_v
   if (!view.policy.has_column_rules()) return Sight::open;
   Sight sight = Sight::denied;
   for (const config::Grant& grant : view.policy.grants()) {
-    const auto is_match = [&](const config::TablePattern& pattern) { return fits(view.session(), pattern, table); };
+    const auto is_match = [&](const config::TablePattern& pattern) {
+      return fits(view.session(), pattern, table);
+    };
     if (std::ranges::none_of(grant.tables, is_match)) continue;
     Rules rules;
     rules.add(view.session(), grant, table);
@@ -137,7 +153,8 @@ Sight sight_by_name(const View& view, const catalog::Table& table, std::string_v
 }
 
 bool sees_plan_details(const View& view, const sql::Statement& statement) {
-  return sees_everything(view) || std::ranges::all_of(resolve_tables(view, statement), [&](const auto& table) {
+  return sees_everything(view) ||
+         std::ranges::all_of(resolve_tables(view, statement), [&](const auto& table) {
            return table && standings_of(view, {&*table, 1})[0]->plain;
          });
 }
@@ -152,15 +169,18 @@ std::vector<std::string> unmatched_rules(const View& view) {
     tables.insert(tables.end(), listed->begin(), listed->end());
     std::erase_if(tables, [&](const catalog::Table& table) { return !applies(view.session(), rule, table); });
     return std::ranges::any_of(view.catalog.columns(view.lease, tables, view.age), [&](const auto& columns) {
-      return std::ranges::any_of(*columns, [&](const catalog::Column& column) { return matches(rule.column, column.name); });
+      return std::ranges::any_of(
+          *columns, [&](const catalog::Column& column) { return matches(rule.column, column.name); });
     });
   };
   for (const config::Grant& grant : view.policy.grants()) {
-    for (const auto& [setting, rules] : {std::pair("deny_columns", &grant.deny_columns), std::pair("mask_columns", &grant.mask_columns)}) {
+    for (const auto& [setting, rules] :
+         {std::pair("deny_columns", &grant.deny_columns), std::pair("mask_columns", &grant.mask_columns)}) {
       for (const config::ColumnPattern& rule : *rules) {
         if (is_matched(rule)) continue;
-        faults.push_back(fmt::format("\"{}\" in {} of role '{}' matches no column of source '{}', so it protects nothing.",
-                                     rule.written, setting, grant.role, view.settings.name));
+        faults.push_back(
+            fmt::format("\"{}\" in {} of role '{}' matches no column of source '{}', so it protects nothing.",
+                        rule.written, setting, grant.role, view.settings.name));
       }
     }
   }

@@ -73,9 +73,11 @@ std::vector<Sight> sights_under_one(const Rules& rules, std::span<const catalog:
 }  // namespace
 
 void Rules::add(const source::Session& session, const config::Grant& grant, const catalog::Table& table) {
-  const auto take = [&](std::span<const config::ColumnPattern> rules, std::vector<std::string_view>& columns) {
+  const auto take = [&](std::span<const config::ColumnPattern> rules,
+                        std::vector<std::string_view>& columns) {
     for (const config::ColumnPattern& rule : rules) {
-      if (applies(session, rule, table) && std::ranges::count(columns, rule.column) == 0) columns.emplace_back(rule.column);
+      if (applies(session, rule, table) && std::ranges::count(columns, rule.column) == 0)
+        columns.emplace_back(rule.column);
     }
   };
   take(grant.deny_columns, deny);
@@ -92,12 +94,15 @@ Sight Sights::of(std::string_view column) const {
   if (!restricts()) return Sight::open;
   auto found = std::ranges::find(*columns, column, &catalog::Column::name);
   if (found == columns->end()) {
-    found = std::ranges::find_if(*columns, [column](const catalog::Column& c) { return equal_ignoring_case(c.name, column); });
+    found = std::ranges::find_if(
+        *columns, [column](const catalog::Column& c) { return equal_ignoring_case(c.name, column); });
   }
-  return found == columns->end() ? Sight::open : of_columns[static_cast<std::size_t>(found - columns->begin())];
+  return found == columns->end() ? Sight::open
+                                 : of_columns[static_cast<std::size_t>(found - columns->begin())];
 }
 
-Sights sights_under(std::span<const Rules> grants, std::shared_ptr<const std::vector<catalog::Column>> columns) {
+Sights sights_under(std::span<const Rules> grants,
+                    std::shared_ptr<const std::vector<catalog::Column>> columns) {
   Sights sights;
   sights.of_columns.assign(columns->size(), Sight::denied);
   for (const Rules& rules : grants) {

@@ -19,9 +19,10 @@ struct Rules {
   Sight of(std::string_view column) const;
 };
 
-/// Each column is as open as the most generous of `grants` leaves it. Within one grant, a generated column is as
-/// restricted as what it is computed from.
-Sights sights_under(std::span<const Rules> grants, std::shared_ptr<const std::vector<catalog::Column>> columns);
+/// Each column is as open as the most generous of `grants` leaves it. Within one grant, a generated column is
+/// as restricted as what it is computed from.
+Sights sights_under(std::span<const Rules> grants,
+                    std::shared_ptr<const std::vector<catalog::Column>> columns);
 
 /// Whether some engine, in some setting, could take `name` for the column's.
 bool may_mean(std::string_view name, std::string_view column);

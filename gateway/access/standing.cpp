@@ -97,7 +97,8 @@ class Survey {
 
   std::vector<Table> tables_of(std::span<const Origins::Relative> relatives) {
     std::vector<Table> tables;
-    for (const Origins::Relative& relative : relatives) tables.push_back({relative.schema, relative.table, {}, {}, {}});
+    for (const Origins::Relative& relative : relatives)
+      tables.push_back({relative.schema, relative.table, {}, {}, {}});
     return completed(std::move(tables));
   }
 
@@ -108,9 +109,10 @@ class Survey {
       const std::vector<Table> generation = tables_of(std::exchange(next, {}));
       line.insert(line.end(), generation.begin(), generation.end());
       for (const auto& further : view_.catalog.origins(view_.lease, generation, current().age)) {
-        std::ranges::copy_if((*further).*direction, std::back_inserter(next), [&](const Origins::Relative& relative) {
-          return seen.emplace(relative.schema, relative.table).second;
-        });
+        std::ranges::copy_if((*further).*direction, std::back_inserter(next),
+                             [&](const Origins::Relative& relative) {
+                               return seen.emplace(relative.schema, relative.table).second;
+                             });
       }
     }
     return line;
@@ -121,8 +123,11 @@ class Survey {
     SharedStanding known = memory.find(table, start_);
     if (known && (wanted == Wanted::rights || !known->readable || known->sights.columns)) return known;
 
-    const auto is_this = [&](const Table* other) { return other->schema == table.schema && other->name == table.name; };
-    if (path_.size() == deepest_view || std::ranges::any_of(path_, is_this)) return std::make_shared<const Standing>();
+    const auto is_this = [&](const Table* other) {
+      return other->schema == table.schema && other->name == table.name;
+    };
+    if (path_.size() == deepest_view || std::ranges::any_of(path_, is_this))
+      return std::make_shared<const Standing>();
     path_.push_back(&table);
     const Shown shown = shown_by(origins);
     path_.pop_back();
@@ -134,23 +139,26 @@ class Survey {
 
   Standing judge(const Table& table, const Origins& origins, const Shown& shown, Wanted wanted) {
     Standing standing;
-    standing.reaches_state =
-        is_state_table(table.name) || shown.reaches_state ||
-        (sql::shows_others_values(table.schema, table.name) && holds_state(current()));
+    standing.reaches_state = is_state_table(table.name) || shown.reaches_state ||
+                             (sql::shows_others_values(table.schema, table.name) && holds_state(current()));
     if (standing.reaches_state) return standing;
 
     const Kin kin{line_of(origins, &Origins::parents), line_of(origins, &Origins::children)};
     const bool system = sql::is_system_table(syntax_, table.schema, table.name);
     Coverage coverage(current());
-    const auto covers_all = [&](std::span<const config::TablePattern> patterns, std::span<const Table> tables) {
-      return std::ranges::all_of(tables, [&](const Table& t) { return coverage.of(patterns, t) != Cover::none; });
+    const auto covers_all = [&](std::span<const config::TablePattern> patterns,
+                                std::span<const Table> tables) {
+      return std::ranges::all_of(tables,
+                                 [&](const Table& t) { return coverage.of(patterns, t) != Cover::none; });
     };
-    // A name is its owner's word. A wildcard takes in a table only if that shows no more than is granted anyway.
+    // A name is its owner's word. A wildcard takes in a table only if that shows no more than is granted
+    // anyway.
     const auto grants = [&](std::span<const config::TablePattern> patterns, bool shows_no_more) {
       const Cover cover = coverage.of(patterns, table);
       if (cover != Cover::by_wildcard) return cover == Cover::by_name;
       const bool partitioned = table.kind.find("partition") != std::string::npos;
-      return shows_no_more && covers_all(patterns, kin.ancestors) && (partitioned || covers_all(patterns, kin.descendants));
+      return shows_no_more && covers_all(patterns, kin.ancestors) &&
+             (partitioned || covers_all(patterns, kin.descendants));
     };
 
     std::vector<Rules> rules;
@@ -164,12 +172,16 @@ class Survey {
     standing.readable = !rules.empty();
     standing.ruled = standing.readable && std::ranges::none_of(rules, &Rules::empty);
     if (standing.ruled || (standing.readable && wanted == Wanted::columns)) {
-      standing.sights = sights_under(rules, view_.catalog.columns(view_.lease, {&table, 1}, current().age)[0]);
+      standing.sights =
+          sights_under(rules, view_.catalog.columns(view_.lease, {&table, 1}, current().age)[0]);
       guard_key_aliases(table, standing.sights);
     }
-    const auto grants_descendants = [&](const config::Grant& grant) { return covers_all(grant.tables, kin.descendants); };
+    const auto grants_descendants = [&](const config::Grant& grant) {
+      return covers_all(grant.tables, kin.descendants);
+    };
     standing.plain = standing.readable && shown.plain && !standing.sights.restricts() &&
-                     covers_all(view_.settings.tables, {&table, 1}) && covers_all(view_.settings.tables, kin.descendants) &&
+                     covers_all(view_.settings.tables, {&table, 1}) &&
+                     covers_all(view_.settings.tables, kin.descendants) &&
                      std::ranges::any_of(view_.policy.grants(), grants_descendants);
     return standing;
   }
@@ -181,7 +193,8 @@ class Survey {
     const bool has_primary = std::ranges::count(keys, catalog::Key::Kind::primary, &catalog::Key::kind) > 0;
     const auto is_restricted_key = [&](const catalog::Key& key) {
       return key.kind == (has_primary ? catalog::Key::Kind::primary : catalog::Key::Kind::unique) &&
-             std::ranges::any_of(key.columns, [&](const std::string& name) { return sights.of(name) != Sight::open; });
+             std::ranges::any_of(key.columns,
+                                 [&](const std::string& name) { return sights.of(name) != Sight::open; });
     };
     // A virtual table, such as an R-tree, has its key in its first column without saying so.
     if (std::ranges::any_of(keys, is_restricted_key) || (keys.empty() && sights.of_columns[0] != Sight::open))
@@ -198,7 +211,9 @@ class Survey {
         const std::vector<std::string>& read = origins.reads[i].columns;
         shown.add(*standings[i]);
         shown.open &= read.empty() ? !sights.restricts() || !origins.sql.empty()
-                                   : std::ranges::all_of(read, [&](const std::string& name) { return sights.of(name) == Sight::open; });
+                                   : std::ranges::all_of(read, [&](const std::string& name) {
+                                       return sights.of(name) == Sight::open;
+                                     });
       }
     }
     if (origins.sql.empty()) return shown;

@@ -23,8 +23,8 @@ struct Sights {
   std::vector<sql::TableColumn> visible;
   std::vector<Sight> of_visible;
 
-  /// The names that must not reach the engine: those of masked and denied columns, and the engine's others for
-  /// them.
+  /// The names that must not reach the engine: those of masked and denied columns, and the engine's others
+  /// for them.
   std::vector<std::string> guarded;
   /// Those of the rules, which a column that is newer than this may match.
   std::vector<std::string> patterns;

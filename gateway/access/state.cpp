@@ -16,7 +16,8 @@ namespace {
 Error state_refusal(std::string_view what) {
   return {ErrorCode::access_denied,
           fmt::format("{} could reach the gateway's own audit trail and approvals, which no source may. "
-                      "history_search shows the trail.", what)};
+                      "history_search shows the trail.",
+                      what)};
 }
 
 /// DROP INDEX names no table, and is harmless all the same.
@@ -44,7 +45,8 @@ bool mentions_state(std::string_view text) {
 }
 
 bool calls_on_others_values(const sql::Statement& statement) {
-  return std::ranges::any_of(statement.calls, [](const sql::Call& call) { return sql::shows_others_values({}, call.name); });
+  return std::ranges::any_of(statement.calls,
+                             [](const sql::Call& call) { return sql::shows_others_values({}, call.name); });
 }
 
 void check_state(const View& view, const sql::Statement& statement) {
@@ -53,7 +55,8 @@ void check_state(const View& view, const sql::Statement& statement) {
   }
   const bool changes_schema = statement.kind == sql::StatementKind::other_write;
   const auto names_state = [](const sql::Token& token) { return mentions_state(token.value); };
-  if (changes_schema && std::ranges::any_of(statement.tokens, names_state)) throw state_refusal("This statement");
+  if (changes_schema && std::ranges::any_of(statement.tokens, names_state))
+    throw state_refusal("This statement");
 
   const bool by_call = calls_on_others_values(statement);
   if ((statement.tables.empty() && !changes_schema && !by_call) || !holds_state(view)) return;
@@ -63,10 +66,12 @@ void check_state(const View& view, const sql::Statement& statement) {
     throw state_refusal("This statement");
   }
   for (const sql::TableRef& table : statement.tables) {
-    if (sql::shows_others_values(table.schema, table.name)) throw state_refusal(dotted(table.schema, table.name));
+    if (sql::shows_others_values(table.schema, table.name))
+      throw state_refusal(dotted(table.schema, table.name));
   }
   for (const std::optional<catalog::Table>& table : resolve_tables(view, statement)) {
-    if (table && standings_of(view, {&*table, 1})[0]->reaches_state) throw state_refusal(dotted({}, table->name));
+    if (table && standings_of(view, {&*table, 1})[0]->reaches_state)
+      throw state_refusal(dotted({}, table->name));
   }
 }
 

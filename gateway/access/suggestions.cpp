@@ -25,8 +25,7 @@ std::string suggest_tables(const View& view, const sql::Statement& statement) {
   if (missing == tables.end()) return {};
   const sql::TableRef& written = statement.tables[static_cast<std::size_t>(missing - tables.begin())];
   const std::string close = close_tables(view.session(), written.name, exposed_names(view));
-  return close.empty() ? "No table has a name like it; list the tables to find the right one."
-                       : close;
+  return close.empty() ? "No table has a name like it; list the tables to find the right one." : close;
 }
 
 std::string suggest_columns(const View& view, const sql::Statement& statement, std::string_view unknown) {

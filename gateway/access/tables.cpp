@@ -19,11 +19,14 @@ bool source_exposes(const View& view, Coverage& coverage, const catalog::Table& 
 std::vector<catalog::Table> exposed_among(const View& view, const std::vector<catalog::Table>& all) {
   Coverage coverage(view, all);
   const auto may_be_granted = [&](const catalog::Table& table) {
-    return std::ranges::any_of(view.policy.grants(), [&](const config::Grant& grant) { return coverage.of(grant.tables, table) != Cover::none; });
+    return std::ranges::any_of(view.policy.grants(), [&](const config::Grant& grant) {
+      return coverage.of(grant.tables, table) != Cover::none;
+    });
   };
   std::vector<catalog::Table> named;
-  std::ranges::copy_if(all, std::back_inserter(named),
-                       [&](const auto& table) { return source_exposes(view, coverage, table) && may_be_granted(table); });
+  std::ranges::copy_if(all, std::back_inserter(named), [&](const auto& table) {
+    return source_exposes(view, coverage, table) && may_be_granted(table);
+  });
   if (!view.policy.is_restricted()) return named;
 
   const std::vector<SharedStanding> standings = standings_of(view, named);
@@ -34,8 +37,8 @@ std::vector<catalog::Table> exposed_among(const View& view, const std::vector<ca
   return exposed;
 }
 
-/// A name with its schema needs no search, so it can be judged even if the catalog spells it otherwise. A policy
-/// needs more than a name.
+/// A name with its schema needs no search, so it can be judged even if the catalog spells it otherwise. A
+/// policy needs more than a name.
 bool is_exposed_as_written(const View& view, const sql::TableRef& table) {
   return !view.policy.is_restricted() && !table.schema.empty() && view.session().has(SLUICE_HAS_SCHEMAS) &&
          is_exposed(view, {std::string(table.schema), std::string(table.name), {}, {}, {}});
@@ -92,7 +95,8 @@ bool sees_everything(const View& view) {
 
 Error not_exposed(const View& view, std::string_view schema, std::string_view name) {
   // Close names are looked for only once the refusal is final.
-  const std::string close = view.age == catalog::fresh ? close_tables(view.session(), name, exposed_names(view)) : "";
+  const std::string close =
+      view.age == catalog::fresh ? close_tables(view.session(), name, exposed_names(view)) : "";
   return {ErrorCode::access_denied,
           fmt::format("Source '{}' exposes no table {}{}.{}{}", view.settings.name, dotted(schema, name),
                       view.policy.is_restricted() ? " to your roles" : "", close.empty() ? "" : " ", close)};
@@ -119,12 +123,15 @@ std::vector<SharedStanding> check_tables(const View& view, const sql::Statement&
   for (std::size_t i = 0; i < tables.size(); ++i) {
     const sql::TableRef& written = statement.tables[i];
     const bool is_new = !tables[i] && written.written && statement.kind == sql::StatementKind::other_write;
-    bool exposed = tables[i] ? source_exposes(view, coverage, *tables[i]) : is_new || is_exposed_as_written(view, written);
+    bool exposed = tables[i] ? source_exposes(view, coverage, *tables[i])
+                             : is_new || is_exposed_as_written(view, written);
     if (exposed && view.policy.is_restricted()) {
       const Wanted wanted = view.policy.has_column_rules() ? Wanted::columns : Wanted::rights;
-      standings.push_back(is_new ? std::make_shared<const Standing>() : standings_of(view, {&*tables[i], 1}, wanted)[0]);
+      standings.push_back(is_new ? std::make_shared<const Standing>()
+                                 : standings_of(view, {&*tables[i], 1}, wanted)[0]);
       exposed = (is_new || standings.back()->readable) &&
-                (written.catalog.empty() || catalog::same_name(view.session(), written.catalog, view.session().catalog));
+                (written.catalog.empty() ||
+                 catalog::same_name(view.session(), written.catalog, view.session().catalog));
     }
     if (!exposed) throw not_exposed(view, written.schema, written.name);
   }

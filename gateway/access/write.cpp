@@ -19,17 +19,24 @@ Error not_writable(const View& view, const sql::TableRef& table) {
 }
 
 Error would_evade_rules(const sql::TableRef& table) {
-  return {ErrorCode::access_denied,
-          fmt::format("Your roles restrict columns of {}, so they may not change the schema around it. Give the statement "
-                      "to a person to run.", dotted(table.schema, table.name))};
+  return {ErrorCode::access_denied, fmt::format("Your roles restrict columns of {}, so they may not change "
+                                                "the schema around it. Give the statement "
+                                                "to a person to run.",
+                                                dotted(table.schema, table.name))};
 }
 
 /// A table that does not exist yet is judged by the name that it will have.
 void check_new_table(const View& view, const sql::TableRef& written) {
   const catalog::Table table{std::string(written.schema.empty() ? view.session().schema : written.schema),
-                             std::string(written.name), {}, {}, {}, written.schema.empty()};
+                             std::string(written.name),
+                             {},
+                             {},
+                             {},
+                             written.schema.empty()};
   Coverage coverage(view);
-  const auto covers = [&](std::span<const config::TablePattern> patterns) { return coverage.of(patterns, table) != Cover::none; };
+  const auto covers = [&](std::span<const config::TablePattern> patterns) {
+    return coverage.of(patterns, table) != Cover::none;
+  };
   bool granted = false;
   bool unruled = false;
   bool writable = false;
@@ -51,14 +58,18 @@ void check_written(const View& view, const sql::Statement& statement) {
   check_state(view, statement);
   const bool changes_schema = statement.kind == sql::StatementKind::other_write;
   if (changes_schema && statement.lists_metadata) {
-    throw Error(ErrorCode::access_denied,
-                fmt::format("This statement can change tables that it does not name, and you may not write to all of source "
-                            "'{}'. Give it to a person to run.", view.settings.name));
+    throw Error(
+        ErrorCode::access_denied,
+        fmt::format(
+            "This statement can change tables that it does not name, and you may not write to all of source "
+            "'{}'. Give it to a person to run.",
+            view.settings.name));
   }
   // What is written to a view is written to the tables that it reads.
-  const bool makes_view = changes_schema && std::ranges::any_of(statement.tokens, [](const sql::Token& token) {
-    return token.kind == sql::TokenKind::word && equal_ignoring_case(token.value, "view");
-  });
+  const bool makes_view =
+      changes_schema && std::ranges::any_of(statement.tokens, [](const sql::Token& token) {
+        return token.kind == sql::TokenKind::word && equal_ignoring_case(token.value, "view");
+      });
 
   const auto tables = resolve_tables(view, statement);
   for (std::size_t i = 0; i < tables.size(); ++i) {
@@ -77,7 +88,8 @@ void check_written(const View& view, const sql::Statement& statement) {
 }  // namespace
 
 bool may_write(const View& view, const catalog::Table& table) {
-  return is_exposed(view, table) && (view.policy.may_write_everything() || standings_of(view, {&table, 1})[0]->writable);
+  return is_exposed(view, table) &&
+         (view.policy.may_write_everything() || standings_of(view, {&table, 1})[0]->writable);
 }
 
 std::vector<Edit> check_write(const View& view, const sql::Statement& statement) {

@@ -40,7 +40,10 @@ Struct sized() {
 DatabaseError::DatabaseError(const sluice_error& error)
     : Error(error.kind == SLUICE_ERROR_READ_ONLY ? ErrorCode::read_only : ErrorCode::query_failed,
             message_of(error)),
-      kind_(error.kind) {
+      kind_(error.kind),
+      vendor_code_(error.vendor_code),
+      message_size_(text_of(error.message).size()),
+      hint_start_(std::strlen(what()) - text_of(error.hint).size()) {
   text_of(error.sqlstate).copy(sqlstate_.data(), sqlstate_.size() - 1);
 }
 

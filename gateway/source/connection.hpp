@@ -39,8 +39,16 @@ class DatabaseError : public Error {
   /// Empty if the engine has none.
   std::string_view sqlstate() const { return sqlstate_.data(); }
 
+  /// Zero if the engine has none.
+  std::int32_t vendor_code() const { return vendor_code_; }
+
+  /// The parts of `what()` that are the engine's own words.
+  std::string_view message() const { return std::string_view(what()).substr(0, message_size_); }
+  std::string_view hint() const { return std::string_view(what()).substr(hint_start_); }
+
  private:
-  std::int32_t kind_;
+  std::int32_t kind_, vendor_code_;
+  std::size_t message_size_, hint_start_;
   std::array<char, sizeof sluice_error::sqlstate> sqlstate_{};
 };
 

@@ -215,8 +215,11 @@ void Relations::add_join(Index node) {
   } else if (list != no_index) {
     for (Index name = tree_[list].first_child; name != no_index; name = tree_[name].next_sibling) {
       names.push_back(name_of(statement_, tree_[name].token));
-      const auto may_be_it = [&](const ItemColumn& column) { return column.name.empty() || names_column(statement_.syntax, names.back(), column.name); };
-      if (!nests && (std::ranges::none_of(left, may_be_it) || std::ranges::none_of(right, may_be_it))) joins_.missing_in_using.push_back(name);
+      const auto may_be_it = [&](const ItemColumn& column) {
+        return column.name.empty() || names_column(statement_.syntax, names.back(), column.name);
+      };
+      if (!nests && (std::ranges::none_of(left, may_be_it) || std::ranges::none_of(right, may_be_it)))
+        joins_.missing_in_using.push_back(name);
       spend(left.size() + right.size());
     }
   }

@@ -19,15 +19,18 @@ struct SystemNames {
 
 constexpr SystemNames system_names[] = {
     {"postgres", "information_schema pg_*", "",
-     "_pg_* aclexplode array_in bt_* col_description currval domain_in enum_in fmgr_* format_type gin_index_check "
-     "has_*_privilege lastval lo_get obj_description pg_* pgrowlocks pgstat* record_in regclass* regcollation* "
+     "_pg_* aclexplode array_in bt_* col_description currval domain_in enum_in fmgr_* format_type "
+     "gin_index_check "
+     "has_*_privilege lastval lo_get obj_description pg_* pgrowlocks pgstat* record_in regclass* "
+     "regcollation* "
      "regnamespace* regoper regoperator* regoperin regoperout regproc* regrole* regtype* row_security_active "
      "satisfies_hash_partition shobj_description st_estimated*extent to_reg* verify_heapam _postgis_* _reg*"},
     {"mariadb mysql", "information_schema mysql performance_schema sys", "", "lastval"},
     {"sqlite", "", "dbstat pragma_* sqlite_*", "dbstat pragma_* sqlite_offset"},
     {"duckdb", "information_schema pg_catalog", "duckdb_* pragma_* sqlite_*",
      "currval duckdb_* get_block_size pg_get_* pragma_* stats"},
-    {"standard", "information_schema pg_* sys sysibm* syscat sysstat system system_lobs", "mon$* rdb$* sec$*", ""},
+    {"standard", "information_schema pg_* sys sysibm* syscat sysstat system system_lobs", "mon$* rdb$* sec$*",
+     ""},
 };
 
 /// They match a pattern above, and look at nothing but their arguments.
@@ -38,15 +41,17 @@ constexpr std::string_view innocent_reports =
 bool matches_one(std::string_view patterns, std::string_view name) {
   for (std::size_t begin = 0; begin < patterns.size() && !name.empty();) {
     const std::size_t end = std::min(patterns.find(' ', begin), patterns.size());
-    if (patterns[begin] == to_lower(name[0]) && matches(patterns.substr(begin, end - begin), name)) return true;
+    if (patterns[begin] == to_lower(name[0]) && matches(patterns.substr(begin, end - begin), name))
+      return true;
     begin = end + 1;
   }
   return false;
 }
 
 const SystemNames& system_names_of(const Syntax& syntax) {
-  return *std::find_if(std::begin(system_names), std::end(system_names) - 1,
-                       [&](const SystemNames& names) { return lists_word(names.dialects, syntax.dialect->name); });
+  return *std::find_if(std::begin(system_names), std::end(system_names) - 1, [&](const SystemNames& names) {
+    return lists_word(names.dialects, syntax.dialect->name);
+  });
 }
 
 }  // namespace
@@ -62,13 +67,17 @@ bool tells_of_objects(const Syntax& syntax, std::string_view name) {
 
 bool shows_others_values(std::string_view schema, std::string_view name) {
   return schema == "pg_toast" ||
-         matches_one("dbstat pg_stat_activity pg_stat_get_activity pg_stat_get_backend_activity pg_stat_statements "
-                     "pg_statistic* pg_stats pg_stats_ext* pg_toast* sqlite_stat3 sqlite_stat4",
-                     name);
+         matches_one(
+             "dbstat pg_stat_activity pg_stat_get_activity pg_stat_get_backend_activity pg_stat_statements "
+             "pg_statistic* pg_stats pg_stats_ext* pg_toast* sqlite_stat3 sqlite_stat4",
+             name);
 }
 
 bool is_builtin_type(std::string_view name) {
-  return lists_word("bit box character circle date inet interval json line money name path point polygon real text time timestamp uuid xml", name);
+  return lists_word(
+      "bit box character circle date inet interval json line money name path point polygon real text time "
+      "timestamp uuid xml",
+      name);
 }
 
 bool has_key_alias(const Syntax& syntax) {

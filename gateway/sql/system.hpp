@@ -16,8 +16,8 @@ bool tells_of_objects(const Syntax& syntax, std::string_view name);
 /// Whether a table or function of this name shows other tables' values or other sessions' statements.
 bool shows_others_values(std::string_view schema, std::string_view name);
 
-/// Whether PostgreSQL has a type of this name, which then wins over a table's. Only names that a table might have
-/// are known.
+/// Whether PostgreSQL has a type of this name, which then wins over a table's. Only names that a table might
+/// have are known.
 bool is_builtin_type(std::string_view name);
 
 /// Whether the engine has a name, such as rowid, that is another for a table's key.

@@ -4,6 +4,7 @@
 #include <sluice/driver.hpp>
 
 #include "access/names.hpp"
+#include "access/shapes.hpp"
 #include "access/tables.hpp"
 #include "base/text.hpp"
 #include "tools/listing.hpp"
@@ -73,20 +74,19 @@ std::vector<catalog::Table> find_tables(const access::View& view, const Selectio
 
 /// "PK", "UNIQUE", "UNIQUE (day shop)", "FK customer.id", or several. A table that is not exposed is not
 /// named.
-std::string keys_on(const access::View& view, const catalog::Table& table,
-                    const std::vector<catalog::Key>& keys, const std::string& column) {
+std::string keys_on(const catalog::Shape& shape, const std::string& column) {
   using enum catalog::Key::Kind;
   std::vector<std::string> marks;
   for (const catalog::Key::Kind kind : {primary, unique, foreign}) {
-    for (const catalog::Key& key : keys) {
+    for (const catalog::Key& key : shape.keys) {
       const auto place =
           static_cast<std::size_t>(std::ranges::find(key.columns, column) - key.columns.begin());
       if (key.kind != kind || place == key.columns.size()) continue;
       std::string mark = kind == primary ? "PK" : kind == unique ? "UNIQUE" : "FK";
       if (kind == unique && key.columns.size() > 1) mark += " (" + join(key.columns, " ") + ')';
-      if (kind == foreign && access::is_exposed(view, {key.target_schema, key.target_table, {}, {}, {}})) {
-        mark += ' ' +
-                access::dotted(key.target_schema == table.schema ? "" : key.target_schema, key.target_table);
+      if (kind == foreign && !key.target_table.empty()) {
+        mark += ' ' + access::dotted(key.target_schema == shape.table.schema ? "" : key.target_schema,
+                                     key.target_table);
         if (!key.target_columns[place].empty()) mark += '.' + key.target_columns[place];
       }
       if (std::ranges::count(marks, mark) == 0) marks.push_back(std::move(mark));
@@ -95,23 +95,30 @@ std::string keys_on(const access::View& view, const catalog::Table& table,
   return join(marks, "; ");
 }
 
+std::string remarks_on(const catalog::Column& column, access::Sight sight) {
+  if (sight == access::Sight::open) return column.remarks;
+  return std::string("Masked: it can only be selected, and reads ***.")
+             .append(column.remarks.empty() ? "" : " ") +
+         column.remarks;
+}
+
 Answer list_columns(access::View view, const Selection& selection, std::uint64_t offset) {
   const std::vector<catalog::Table> tables = find_tables(view, selection.as_for(view.session()));
   TableRows rows(view.session(), {"Column", "DataType", "Nullable", "Key", "Default", "Remarks"},
                  {.offset = offset, .bytes = view.settings.max_bytes});
   for (std::size_t first = 0; first < tables.size(); first += tables_at_once) {
     const auto some = std::span(tables).subspan(first, std::min(tables_at_once, tables.size() - first));
-    const auto columns = catalog::columns_of(view.lease, some);
-    const auto keys = catalog::keys_of(view.lease, some);
-    for (std::size_t i = 0; i < some.size(); ++i) {
-      if (columns[i].empty())
-        rows.note(some[i].name + " shows no columns. If it is a view, what it selects may be gone.");
-      for (const catalog::Column& column : columns[i]) {
+    for (const access::VisibleShape& shape : access::visible_shapes(view, some)) {
+      if (shape.columns.empty() && !shape.lacks_columns)
+        rows.note(shape.table.name + " shows no columns. If it is a view, what it selects may be gone.");
+      for (std::size_t i = 0; i < shape.columns.size(); ++i) {
+        const catalog::Column& column = shape.columns[i];
+        if (column.internal) continue;
         const bool fits =
-            rows.add(some[i], {cell(column.name), cell(column.type), cell(column.nullable ? "YES" : "NO"),
-                               cell(keys_on(view, some[i], keys[i], column.name)),
-                               column.default_value ? sdk::value(*column.default_value) : cell(""),
-                               cell(column.remarks)});
+            rows.add(shape.table, {cell(column.name), cell(column.type), cell(column.nullable ? "YES" : "NO"),
+                                   cell(keys_on(shape, column.name)),
+                                   column.default_value ? sdk::value(*column.default_value) : cell(""),
+                                   cell(remarks_on(column, shape.sights[i]))});
         if (!fits) return rows.take_answer();
       }
     }
