@@ -78,6 +78,8 @@ const behaviours = {
       await eventually(() => changed.has(list));
     }
     assert.ok(!changed.has('prompts'));
+    await eventually(async () => (await call('test_trigger_prompt_change')) === 'watched');
+    await eventually(() => changed.has('prompts'));
   },
 
   async 'confirms a call, if its revision has forms'({ call, revision }) {
