@@ -10,7 +10,6 @@
 #include <string_view>
 #include <vector>
 
-#include "base/address.hpp"
 #include "http/route.hpp"
 
 namespace sluice::identity {
@@ -47,7 +46,5 @@ struct Options {
   /// The first that fits a request answers it.
   std::vector<Route> routes{};
 };
-
-using sluice::is_loopback;
 
 }  // namespace sluice::http

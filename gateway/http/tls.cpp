@@ -5,20 +5,19 @@
 #include <openssl/ssl.h>
 
 #include <array>
-#include <condition_variable>
 #include <stdexcept>
 #include <utility>
 
-#include "base/crypto.hpp"
 #include "base/log.hpp"
+#include "base/pause.hpp"
 #include "config/settings.hpp"
 #include "config/text_file.hpp"
 
 namespace sluice::http {
 namespace {
 
-constexpr std::chrono::milliseconds certificate_check_period{400};
-constexpr std::size_t max_pem_size = std::size_t{128} << 10;
+constexpr std::chrono::milliseconds certificate_check_period{250};
+constexpr std::size_t max_pem_size = std::size_t{1} << 20;
 /// A large reply is encrypted only as fast as the client takes it.
 constexpr std::size_t encrypted_at_once = std::size_t{64} << 10;
 
@@ -49,15 +48,6 @@ Certificate::Certificate(std::filesystem::path chain_file, std::filesystem::path
 std::shared_ptr<SSL_CTX> Certificate::context() const {
   const std::lock_guard lock(mutex_);
   return context_;
-}
-
-/// It goes by what the files hold, so it sees a write in place, a rename and a swapped link alike.
-std::string Certificate::fingerprint() const {
-  try {
-    return crypto::sha256(read_pem("tls_cert", chain_file_) + read_pem("tls_key", key_file_));
-  } catch (const std::runtime_error& error) {
-    return error.what();
-  }
 }
 
 std::shared_ptr<SSL_CTX> Certificate::load() const {
@@ -95,13 +85,9 @@ std::shared_ptr<SSL_CTX> Certificate::load() const {
 }
 
 void Certificate::watch(const std::stop_token& stop) {
-  std::mutex sleeping;
-  std::unique_lock asleep(sleeping);
-  std::condition_variable_any alarm;
-  std::string before = settled_;
-  while (!alarm.wait_for(asleep, stop, certificate_check_period, [&] { return stop.stop_requested(); })) {
+  for (Stamps before = settled_; pause(certificate_check_period, stop);) {
     // The two files are not replaced at the same instant, so they count once they have stood still.
-    const std::string now = fingerprint();
+    const Stamps now = stamps();
     if (std::exchange(before, now) != now || std::exchange(settled_, now) == now) continue;
     try {
       std::shared_ptr<SSL_CTX> loaded = load();

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <thread>
 
+#include "base/file_stamp.hpp"
 #include "mcp/rope.hpp"
 
 struct ssl_st;
@@ -24,12 +25,14 @@ class Certificate {
   std::shared_ptr<ssl_ctx_st> context() const;
 
  private:
-  std::string fingerprint() const;
+  using Stamps = std::pair<FileStamp, FileStamp>;
+
+  Stamps stamps() const { return {stamp_of(chain_file_), stamp_of(key_file_)}; }
   std::shared_ptr<ssl_ctx_st> load() const;
   void watch(const std::stop_token& stop);
 
   const std::filesystem::path chain_file_, key_file_;
-  std::string settled_ = fingerprint();  ///< Of the files as they were last loaded, or reported as broken.
+  Stamps settled_ = stamps();  ///< Of the files as they were last loaded, or reported as broken.
   mutable std::mutex mutex_;
   std::shared_ptr<ssl_ctx_st> context_ = load();
   std::jthread watcher_;

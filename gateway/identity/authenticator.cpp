@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/crypto.hpp"
-#include "base/log.hpp"
 #include "base/text.hpp"
 #include "identity/tokens.hpp"
 #include "mcp/session.hpp"
@@ -42,16 +41,8 @@ void Authenticator::update(const config::Settings& settings) {
   auto next = std::make_shared<Roll>();
   next->identifies = settings.identifies_callers();
   next->allows_anonymous = settings.server.allow_anonymous;
-  if (old && old->identifies && !next->identifies && !next->allows_anonymous) {
-    // Removing the last user must not let everyone in.
-    next->identifies = true;
-    log::warning(
-        "no users and no [oauth] are left, so every caller is refused; set allow_anonymous or restart to let "
-        "anyone in");
-  }
   for (const config::User& user : settings.users) {
-    const auto caller =
-        std::make_shared<const Caller>(Caller{Caller::Kind::user, user.name, user.roles, user.attributes});
+    const auto caller = std::make_shared<const Caller>(user.as_caller());
     for (const std::string& digest : user.key_sha256) next->users[boost::algorithm::unhex(digest)] = caller;
   }
   if (const auto& oauth = settings.oauth) {

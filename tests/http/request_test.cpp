@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "base/address.hpp"
 #include "http/origins.hpp"
 #include "http/request_parser.hpp"
 
