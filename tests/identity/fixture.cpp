@@ -64,7 +64,7 @@ void forward(const RouteRequest& request, const Responder& responder) {
 }
 
 void serve(const config::Settings& settings) {
-  const app::Interruption interruption;
+  const app::Interruption interruption(app::Interruption::Hangup::stops);
   mcp::sample::ThreadedSample sample;
   std::list<std::jthread> threads;
   const auto apart = [&](auto* handle) {

@@ -14,6 +14,7 @@ import { bearer, certificate, listen, post, shop } from './support.mjs';
 
 const settings = { ...shop, users: usersWith({ ann: ['analyst'] }) };
 const { cert, files } = certificate('routes');
+const ignore = () => {};
 const blocks = (count) => Array.from({ length: count }, (_, i) => String.fromCharCode(97 + (i % 26)).repeat(65_536)).join('');
 
 test('a route gets its request and its caller, and a fault in it is a 500', () =>
@@ -30,7 +31,7 @@ test('a route gets its request and its caller, and a fault in it is a 500', () =
   }));
 
 for (const [client, server] of [[http, {}], [https, files]]) {
-  const open = async ({ url }, route) => (await once(client.get(new URL(route, url), { ca: cert }), 'response'))[0];
+  const open = async ({ url }, route) => (await once(client.get(new URL(route, url), { ca: cert }).on('error', ignore), 'response'))[0];
   const over = client === http ? 'HTTP' : 'HTTPS';
 
   test(`a download over ${over} is whole, or is seen to fail`, () =>
@@ -39,12 +40,12 @@ for (const [client, server] of [[http, {}], [https, files]]) {
       for (const route of ['abort?0', 'abort?40', 'forget?40']) await assert.rejects(open(gateway, `/download/${route}`).then(text));
       (await open(gateway, '/download/wait?0')).destroy();
       await eventually(() => gateway.log().includes('wait after 0'), 'the route learns that the client left');
-      (await open(gateway, '/download/end?100000')).on('error', () => {});
+      (await open(gateway, '/download/end?100000')).on('error', ignore);
     }));
 
   test(`a client that does not read over ${over} holds the writer back, and is dropped`, () =>
     withGateway({ ...settings, server: { ...server, idle_timeout: '1s' } }, async (gateway) => {
-      const response = (await open(gateway, '/download/end?100000')).on('error', () => {});
+      const response = (await open(gateway, '/download/end?100000')).on('error', ignore);
       await eventually(() => gateway.log().includes('of 100000 blocks'), 'the writer is released');
       assert.ok(Number(/end after (\d+)/.exec(gateway.log())[1]) < 1000, gateway.log());
       response.destroy();

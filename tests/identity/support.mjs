@@ -4,7 +4,7 @@ import http from 'node:http';
 import https from 'node:https';
 import path from 'node:path';
 
-import { OAuth2Issuer, OAuth2Service } from 'oauth2-mock-server';
+import { OAuth2Server } from 'oauth2-mock-server';
 
 import { run, scratchFolder } from '../e2e/support/scratch.mjs';
 
@@ -87,8 +87,7 @@ export const audience = 'https://sluice.example.com/mcp';
 
 /** oauth2-mock-server with one key. `intercept(request, response)` may answer in its place, by returning true. */
 export async function startIssuer(tls) {
-  const issuer = new OAuth2Issuer();
-  const service = new OAuth2Service(issuer);
+  const { issuer, service } = new OAuth2Server();
   await issuer.keys.generate('ES256', { kid: 'first' });
   const mock = {
     keys: issuer.keys,
