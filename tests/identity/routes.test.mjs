@@ -8,7 +8,7 @@ import net from 'node:net';
 import { text } from 'node:stream/consumers';
 import { test } from 'node:test';
 
-import { keyOf, usersWith, withGateway } from '../e2e/support/gateway.mjs';
+import { keyOf, serve, usersWith, withGateway } from '../e2e/support/gateway.mjs';
 import { eventually } from '../e2e/support/scratch.mjs';
 import { bearer, certificate, listen, post, shop } from './support.mjs';
 
@@ -52,16 +52,18 @@ for (const [client, server] of [[http, {}], [https, files]]) {
     }));
 }
 
-test('over HTTP/1.0, which has no chunks, only a whole download ends in order', () =>
-  withGateway(settings, async ({ url }) => {
-    const request = (route) => {
-      const socket = net.connect(Number(new URL(url).port), '127.0.0.1');
-      socket.write(`GET /download/${route} HTTP/1.0\r\nConnection: keep-alive\r\n\r\n`);
-      return socket;
-    };
-    assert.ok((await text(request('end?30'))).endsWith(`\r\n\r\n${blocks(30)}`));
-    await assert.rejects(text(request('abort?0')), { code: 'ECONNRESET' });
-  }));
+test('over HTTP/1.0, which has no chunks, only a whole download ends in order', async () => {
+  const gateway = await serve(settings);
+  const request = (route) => {
+    const socket = net.connect(Number(new URL(gateway.url).port), '127.0.0.1');
+    socket.write(`GET /download/${route} HTTP/1.0\r\nConnection: keep-alive\r\n\r\n`);
+    return socket;
+  };
+  assert.ok((await text(request('end?30'))).endsWith(`\r\n\r\n${blocks(30)}`));
+  const unfinished = request('wait?0');
+  await once(unfinished, 'data');
+  await Promise.all([assert.rejects(once(unfinished, 'end'), { code: 'ECONNRESET' }), gateway.kill()]);
+});
 
 test('an outbound request is bounded, follows nothing and keeps its URL to itself', () =>
   withGateway(settings, async ({ url }) => {
