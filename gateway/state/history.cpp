@@ -59,13 +59,11 @@ class Candidates {
 class TextFilter {
  public:
   explicit TextFilter(const Search& search) {
-    RE2::Options options;
-    options.set_log_errors(false);
-    options.set_never_capture(true);
-    add("regex", search.regex, options);
+    RE2::Options options(RE2::Quiet);
+    if (!search.regex.empty()) patterns_.emplace_back(search.regex, options);
     options.set_literal(true);
     options.set_case_sensitive(false);
-    add("keyword", search.keyword, options);
+    if (!search.keyword.empty()) patterns_.emplace_back(search.keyword, options);
   }
 
   bool passes(std::string_view sql) const {
@@ -75,15 +73,6 @@ class TextFilter {
   }
 
  private:
-  void add(std::string_view field, const std::string& pattern, const RE2::Options& options) {
-    if (pattern.empty() || patterns_.emplace_back(pattern, options).ok()) return;
-    throw Error(
-        ErrorCode::invalid_argument,
-        fmt::format("Input validation error: Field '{}': {}. Patterns are in RE2's syntax, which has no "
-                    "lookaround and no backreferences.",
-                    field, patterns_.back().error()));
-  }
-
   std::deque<RE2> patterns_;
 };
 
@@ -144,9 +133,13 @@ std::vector<Entry> entries_of(Database& database, const Tally& tally) {
 
 }  // namespace
 
+std::string fault_in_regex(const std::string& regex) {
+  const RE2 pattern(regex, RE2::Quiet);
+  return pattern.ok() ? "" : pattern.error() + " (the syntax is RE2's, without lookaround or backreferences)";
+}
+
 Hits search_history(Database& database, const Search& search, const std::stop_token& stop) {
   const auto deadline = std::chrono::steady_clock::now() + longest_search;
-  const TextFilter first_filter(search);
   const Candidates candidates(search);
   const std::string select = fmt::format("SELECT {}(time_us || ' ' || id || ' ' || sql, '{}')",
                                          database.engine().join_texts, text_separator);
@@ -169,7 +162,8 @@ Hits search_history(Database& database, const Search& search, const std::stop_to
   const std::int64_t last = number_in(ids.at(1));
   std::atomic<std::int64_t> next = number_in(ids.at(0));
 
-  const auto scan = [&](const TextFilter& filter) {
+  const auto scan = [&] {
+    const TextFilter filter(search);
     Tally tally;
     std::string packed;
     for (std::int64_t first = 0; (first = next.fetch_add(ids_at_once)) <= last;) {
@@ -187,9 +181,8 @@ Hits search_history(Database& database, const Search& search, const std::stop_to
     return tally;
   };
   std::future<Tally> other =
-      std::async(last - next > ids_at_once ? std::launch::async : std::launch::deferred,
-                 [&] { return scan(TextFilter(search)); });
-  Tally tally = scan(first_filter);
+      std::async(last - next > ids_at_once ? std::launch::async : std::launch::deferred, scan);
+  Tally tally = scan();
   const Tally rest = other.get();
   tally.newest.insert(tally.newest.end(), rest.newest.begin(), rest.newest.end());
   tally.keep_newest(search.limit);

@@ -35,7 +35,10 @@ struct Hits {
   std::vector<Entry> newest;
 };
 
-/// Waits for the database. Throws an Error, which is INVALID_ARGUMENT for a bad regex.
+/// What is wrong with it, or nothing.
+std::string fault_in_regex(const std::string& regex);
+
+/// Waits for the database, and throws an Error.
 Hits search_history(Database& database, const Search& search, const std::stop_token& stop);
 
 }  // namespace sluice::state
