@@ -15,6 +15,10 @@ int demo(const std::string& listen);
 int stdio(const Target& target);
 int call(const Target& target, const std::string& tool, const std::string& arguments);
 int check(const Target& target);
+
+/// Without an id, it lists the writes that wait.
+int approve(const Target& target, const std::string& id, bool reject);
+
 int key(const std::string& name);
 int drivers(const config::ServerSettings& settings);
 

@@ -57,7 +57,8 @@ int run(std::vector<std::string> arguments) {
   program.require_subcommand(0, 1);
 
   Target target;
-  std::string tool, json = "{}";
+  std::string tool, json = "{}", approval_id;
+  bool reject = false;
   const auto command = [&](const char* name, const char* description) {
     CLI::App* added = program.add_subcommand(name, description);
     added->add_option("TARGET", target.name, about_target)->required();
@@ -67,6 +68,7 @@ int run(std::vector<std::string> arguments) {
   CLI::App* piping = command("stdio", "Serve MCP on standard input and output");
   CLI::App* calling = command("call", "Call one tool and print its result; exit 1 if it fails");
   CLI::App* checking = command("check", "Check the settings and connect to each source; exit 1 if one fails");
+  CLI::App* approving = command("approve", "List the writes that wait for approval, or decide one");
   CLI::App* keying = program.add_subcommand("key", "Make an API key, and print the lines for the settings");
   CLI::App* listing = program.add_subcommand("drivers", "List the drivers that load");
   CLI::App* showing =
@@ -79,11 +81,13 @@ int run(std::vector<std::string> arguments) {
   }
   serving->add_flag("--allow-anonymous", target.allow_anonymous,
                     "Let callers in without a key, also beyond loopback");
-  for (CLI::App* local : {piping, calling})
+  for (CLI::App* local : {piping, calling, approving})
     local->add_option("--user", target.user, "Have only the rights of this user of the settings")
         ->type_name("NAME");
   calling->add_option("TOOL", tool, "Such as get_tables, schema_context or run_query")->required();
   calling->add_option("JSON", json, "The arguments, as an object; - reads them from standard input");
+  CLI::Option* id = approving->add_option("ID", approval_id, "The request to show and approve");
+  approving->add_flag("--reject", reject, "Reject it instead")->needs(id);
   keying->add_option("NAME", target.user, "The user whose key it is");
   listing->add_option("TARGET", target.name, "A settings file, for its driver_dirs");
   program.footer(examples);
@@ -103,6 +107,7 @@ int run(std::vector<std::string> arguments) {
   if (*piping) return stdio(target);
   log::only_errors();
   if (*calling) return call(target, tool, json);
+  if (*approving) return approve(target, approval_id, reject);
   if (*checking) return check(target);
   return drivers(target.name.empty() ? config::ServerSettings() : target.load().server);
 }

@@ -92,8 +92,7 @@ std::int64_t store_write(Queries& queries, const Entry& entry) {
 }
 
 bool prune(Queries& queries, const Engine& engine, const config::AuditSettings& settings) {
-  const Moment time = now(), oldest = time - std::min<std::chrono::milliseconds>(settings.max_age,
-                                                                                 std::chrono::years(1000));
+  const Moment time = now(), oldest = time - settings.max_age;
   queries.change("DELETE FROM sluice_state_values WHERE expires_us < ?", {time});
   queries.change("DELETE FROM sluice_state_approvals WHERE expires_us < ?", {oldest});
   if (remove_oldest(queries, most_pruned_at_once, oldest) == most_pruned_at_once) return true;

@@ -99,7 +99,8 @@ class PasswordTokens {
       } else if (kind(i) == TokenKind::string || kind(i) == TokenKind::placeholder ||
                  kind(i) == TokenKind::number) {
         mark_if_value(i);
-      } else if (kind(i) != TokenKind::close || has_operator) {
+      } else if (kind(i) != TokenKind::close || has_operator ||
+                 (announcer > 0 && kind(announcer - 1) == TokenKind::comma)) {
         break;
       }
     }

@@ -158,6 +158,20 @@ struct Passwords {
   bool several_statements = false;
 };
 
+/// `'... PASSWORD 'word''`, in which the inner quotes should have been doubled. No valid statement has a
+/// plain word between two quotes.
+bool is_stray_password(std::string_view text, const std::vector<Token>& tokens, std::size_t i) {
+  const sql::Span span = tokens[i].span;
+  if (i == 0 || tokens[i].kind != TokenKind::word || tokens[i].keyword != sql::Keyword{} ||
+      tokens[i - 1].span.end != span.begin || text[span.begin - 1] != '\'' ||
+      text.substr(span.end, 1) != "'") {
+    return false;
+  }
+  Stretches found;
+  find_in_prose(text.substr(tokens[i - 1].span.begin, span.end - tokens[i - 1].span.begin), found);
+  return !found.empty();
+}
+
 Passwords find_in_sql(std::string_view text, const sql::Syntax& syntax, bool has_parameters, int depth);
 
 /// A string may hold a connection string, or SQL with quotes of its own.
@@ -209,7 +223,7 @@ Passwords find_in_sql(std::string_view text, const sql::Syntax& syntax, bool has
       std::size_t number = ++placeholders;
       std::from_chars(token.value.data() + 1, token.value.data() + token.value.size(), number);
       if (is_password[i]) found.parameters.push_back(number);
-    } else if (is_password[i]) {
+    } else if (is_password[i] || is_stray_password(text, statement.tokens, i)) {
       found.stretches.push_back(inside_of(text, token));
     } else if (token.kind == TokenKind::string) {
       find_in_string(text, token, syntax, depth, found.stretches);
