@@ -146,7 +146,7 @@ Stretch inside_of(std::string_view text, const Token& token) {
   const auto [begin, end] = token.span;
   if (token.kind != TokenKind::string && token.kind != TokenKind::quoted_name) return {begin, end};
   const std::size_t opening =
-      text[begin] == '$' ? text.find('$', begin + 1) : text.find_first_of("'\"", begin);
+      text[begin] == '$' ? text.find('$', begin + 1) : text.find_first_of("'\"`[", begin);
   return {opening + 1, end - (text[begin] == '$' ? opening + 1 - begin : 1)};
 }
 
@@ -174,7 +174,8 @@ bool is_stray_password(std::string_view text, const std::vector<Token>& tokens, 
 
 Passwords find_in_sql(std::string_view text, const sql::Syntax& syntax, bool has_parameters, int depth);
 
-/// A string may hold a connection string, or SQL with quotes of its own.
+/// A string may hold a connection string, or SQL with quotes of its own. SQLite takes a quoted name for a
+/// string.
 void find_in_string(std::string_view text, const Token& token, const sql::Syntax& syntax, int depth,
                     Stretches& found) {
   const auto [begin, end] = inside_of(text, token);
@@ -225,7 +226,7 @@ Passwords find_in_sql(std::string_view text, const sql::Syntax& syntax, bool has
       if (is_password[i]) found.parameters.push_back(number);
     } else if (is_password[i] || is_stray_password(text, statement.tokens, i)) {
       found.stretches.push_back(inside_of(text, token));
-    } else if (token.kind == TokenKind::string) {
+    } else if (token.kind == TokenKind::string || token.kind == TokenKind::quoted_name) {
       find_in_string(text, token, syntax, depth, found.stretches);
     } else if (token.kind == TokenKind::semicolon && statement.tokens[i + 1].kind != TokenKind::end) {
       found.several_statements = true;

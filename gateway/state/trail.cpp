@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -25,7 +26,7 @@ constexpr auto gathering_time = 50ms;
 constexpr auto retry_pause = 500ms;
 constexpr auto prune_interval = 1min;
 
-/// Each of the two threads may be this far behind.
+/// Each of the two threads may be this far behind. A trail that is to be smaller has a shorter backlog.
 constexpr std::size_t most_waiting_bytes = std::size_t{64} << 20;
 constexpr std::size_t most_transaction_bytes = std::size_t{4} << 20;
 
@@ -34,32 +35,6 @@ std::size_t bytes_of(const Entry& entry) {
          entry.rollback_plan.size() + entry.source.size() + entry.tool.size() + entry.file.size() +
          entry.statement_id.size() + entry.approval_id.size();
 }
-
-struct Batch {
-  std::vector<Entry> entries;
-  std::size_t bytes = 0;
-};
-
-/// Entries that there was no room for.
-struct Loss {
-  std::uint64_t count = 0;
-  Moment first{}, last{};
-
-  void add(Moment time) {
-    if (count++ == 0) first = time;
-    last = time;
-  }
-
-  Entry entry() const {
-    return {
-        .time = last,
-        .tool = "audit",
-        .outcome = "LOST",
-        .error = fmt::format("{} entries from {} to {} were lost, because they could not be stored in time",
-                             count, utc_text(first), utc_text(last)),
-        .rows = count};
-  }
-};
 
 }  // namespace
 
@@ -117,6 +92,32 @@ class Trail::Writer {
 
   enum class Phase { running, last_lines, last_rows };
 
+  struct Batch {
+    std::vector<Entry> entries;
+    std::size_t bytes = 0;
+  };
+
+  /// Entries that there was no room for.
+  struct Loss {
+    std::uint64_t count = 0;
+    Moment first{}, last{};
+
+    void add(Moment time) {
+      if (count++ == 0) first = time;
+      last = time;
+    }
+
+    Entry entry() const {
+      return {
+          .time = last,
+          .tool = "audit",
+          .outcome = "LOST",
+          .error = fmt::format("{} entries from {} to {} were lost, because they could not be stored in time",
+                               count, utc_text(first), utc_text(last)),
+          .rows = count};
+    }
+  };
+
   void advance_to(Phase phase) {
     const Lock lock(mutex_);
     phase_ = phase;
@@ -155,7 +156,7 @@ class Trail::Writer {
     Batch batch{std::move(entries)};
     for (const Entry& entry : batch.entries) batch.bytes += bytes_of(entry);
     const Lock lock(mutex_);
-    if (backlog_bytes_ > most_waiting_bytes) {
+    if (backlog_bytes_ > std::clamp(settings_.max_size, most_transaction_bytes, most_waiting_bytes)) {
       if (loss_.count == 0)
         log::error("audit: the backlog is full, so further entries get a line but no row");
       for (const Entry& entry : batch.entries) loss_.add(entry.time);

@@ -112,18 +112,18 @@ test('a database that cannot hold every character is refused', () => {
 test('the file stops growing', async () => {
   const store = inFolder();
   await withGateway(settingsWith(store, { audit: { max_size: '1MiB' } }), async (gateway) => {
-    for (let n = 0; n < 200; n++) {
+    for (let n = 0; n < 120; n++) {
       await gateway.query(padded(n, 30_000));
       if (n % 5 === 0) await gateway.answer('history_search', { keyword: 'wait for the rows' });
     }
   });
   assert.ok(fs.statSync(store.file).size < 2 << 20, `${fs.statSync(store.file).size} bytes`);
-  assert.equal(store.count("sql LIKE 'SELECT ''199''%'"), 1);
+  assert.equal(store.count("sql LIKE 'SELECT ''119''%'"), 1);
 });
 
 test('a full disk is reported and survived, and a loss is counted', async () => {
   const store = inFolder();
-  await withGateway(settingsWith(store), async (gateway) => {
+  await withGateway(settingsWith(store, { audit: { max_size: '6MiB' } }), async (gateway) => {
     await gateway.answer('history_search');
     const limitFiles = (bytes) => run(['prlimit', `--pid=${gateway.pid}`, `--fsize=${bytes}:`]);
     const flood = async (count, mark) => {
@@ -137,7 +137,7 @@ test('a full disk is reported and survived, and a loss is counted', async () => 
     await flood(10, 'kept');
     await eventually(() => /error audit: entries wait in memory.*disk/.test(gateway.log()), 'it is reported');
     assert.match((await gateway.answer('history_search')).notes, /latest calls are missing/);
-    await flood(2400, 'flood');
+    await flood(260, 'flood');
     await eventually(() => gateway.log().includes('the backlog is full'), 'the bound is passed');
 
     limitFiles('unlimited');
@@ -146,7 +146,7 @@ test('a full disk is reported and survived, and a loss is counted', async () => 
   const lost = Number(store.run("SELECT sum(row_count) FROM sluice_state_audit WHERE outcome = 'LOST'"));
   assert.ok(lost > 0);
   assert.equal(store.count("sql LIKE 'SELECT ''kept%'"), 10);
-  assert.equal(store.count("outcome <> 'LOST'") + lost, 2412);
+  assert.equal(store.count("outcome <> 'LOST'") + lost, 272);
   assert.equal(store.run('PRAGMA integrity_check'), 'ok');
 });
 
