@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 #include <set>
+#include <utility>
 
 #include "access/columns.hpp"
 #include "access/functions.hpp"
