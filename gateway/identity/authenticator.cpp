@@ -12,10 +12,6 @@
 namespace sluice::identity {
 namespace {
 
-struct EqualInConstantTime {
-  bool operator()(const std::string& a, const std::string& b) const { return crypto::equal(a, b); }
-};
-
 /// What follows the scheme, or else empty.
 std::string_view bearer_credential(std::string_view authorization) {
   constexpr std::string_view scheme = "Bearer ";
@@ -27,6 +23,10 @@ std::string_view bearer_credential(std::string_view authorization) {
 
 /// Who may call, under one version of the settings.
 struct Authenticator::Roll {
+  struct EqualInConstantTime {
+    bool operator()(const std::string& a, const std::string& b) const { return crypto::equal(a, b); }
+  };
+
   bool identifies = false;
   bool allows_anonymous = false;
   /// By the SHA-256 of each key. The time that a search takes can tell only of digests, which open nothing.
