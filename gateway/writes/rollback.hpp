@@ -41,6 +41,9 @@ class Rollback {
 
   bool complete() const;
 
+  /// What the guard or the policy said to a read, if that is why the plan is incomplete.
+  const std::optional<Error>& refusal() const;
+
   /// Runs as it is in the engine's own client. Notes are comments.
   std::string text() const;
 
