@@ -52,7 +52,8 @@ std::string header_of(const sql::Statement& write) {
     const std::size_t end = std::min(lead.find_first_of("\r\n"), lead.size());
     const std::string_view comment = trim(lead.substr(2, end - 2));
     if (to_lower(comment).starts_with("name:"))
-      return comment_line(std::string(utf8::prefix(comment, longest)) + (comment.size() > longest ? "..." : ""));
+      return comment_line(std::string(utf8::prefix(comment, longest)) +
+                          (comment.size() > longest ? "..." : ""));
     lead = trim(lead.substr(end));
   }
   return {};
@@ -68,13 +69,15 @@ std::vector<Index> written_items(const Clauses& clauses, const Shapes& shapes) {
   const sql::Statement& write = clauses.statement();
   std::vector<Index> items = clauses.items();
   std::erase_if(items, [&](Index item) {
-    return write.items[item].kind != sql::FromItem::Kind::table || !write.tables[write.items[item].target].written;
+    return write.items[item].kind != sql::FromItem::Kind::table ||
+           !write.tables[write.items[item].target].written;
   });
   if (items.size() < 2) return items;
 
   std::vector<Assignment> assignments;
   std::vector<Index> names;
-  if (write.kind == sql::StatementKind::update) assignments = clauses.assignments(clauses.clause(NodeKind::set));
+  if (write.kind == sql::StatementKind::update)
+    assignments = clauses.assignments(clauses.clause(NodeKind::set));
   if (clauses.clause(NodeKind::names) != no_index) names = clauses.children(clauses.clause(NodeKind::names));
   std::erase_if(items, [&](Index item) {
     const auto& shape = shapes[write.items[item].target];
@@ -92,7 +95,8 @@ std::vector<Index> written_items(const Clauses& clauses, const Shapes& shapes) {
 }
 
 bool is_hidden_by_cte(const sql::Statement& write, const access::VisibleShape& shape) {
-  return std::ranges::any_of(write.ctes, [&](const sql::Cte& cte) { return equal_ignoring_case(cte.name, shape.table.name); });
+  return std::ranges::any_of(
+      write.ctes, [&](const sql::Cte& cte) { return equal_ignoring_case(cte.name, shape.table.name); });
 }
 
 /// Command-line clients lose track of the quotes around such a name.
@@ -107,8 +111,9 @@ std::optional<std::string> backup_query(const access::View& view, const Clauses&
                                         const access::VisibleShape& shape) {
   const sql::Statement& write = clauses.statement();
   const std::string_view quote = view.session().quote;
-  const bool matches_rows = (write.kind == sql::StatementKind::update || write.kind == sql::StatementKind::delete_) &&
-                            !is_hidden_by_cte(write, shape);
+  const bool matches_rows =
+      (write.kind == sql::StatementKind::update || write.kind == sql::StatementKind::delete_) &&
+      !is_hidden_by_cte(write, shape);
   const std::string qualifier = matches_rows ? clauses.qualifier(item, quote) : "";
   std::vector<std::string> outputs{qualifier + '*'};
   if (shape.lacks_columns || std::ranges::any_of(shape.columns, &catalog::Column::hidden)) {
@@ -118,9 +123,9 @@ std::optional<std::string> backup_query(const access::View& view, const Clauses&
       if (!column.internal) outputs.push_back(qualifier + quoted_name(quote, column.name));
     }
   }
-  std::string query =
-      matches_rows ? clauses.select_matched(join(outputs))
-                   : fmt::format("SELECT {} FROM {}", join(outputs), clauses.text(write.tables[write.items[item].target].span));
+  std::string query = matches_rows ? clauses.select_matched(join(outputs))
+                                   : fmt::format("SELECT {} FROM {}", join(outputs),
+                                                 clauses.text(write.tables[write.items[item].target].span));
   try {
     sql::guard_read(sql::parse(query, write.syntax));
   } catch (const Error&) {
@@ -138,18 +143,23 @@ void plan(RollbackScript& script, const access::View& view, const Clauses& claus
     const Index target = write.items[item].target;
     if (!shapes[target]) {
       const sql::TableRef& missing = write.tables[target];
-      throw Error(ErrorCode::schema_not_available,
-                  fmt::format("Source '{}' has no table {}.{}", view.settings.name, access::dotted(missing.schema, missing.name),
-                              access::close_tables(view.session(), missing.name, access::exposed_names(view))));
+      throw Error(
+          ErrorCode::schema_not_available,
+          fmt::format("Source '{}' has no table {}.{}", view.settings.name,
+                      access::dotted(missing.schema, missing.name),
+                      access::close_tables(view.session(), missing.name, access::exposed_names(view))));
     }
-    if (auto query = backup_query(view, clauses, item, *shapes[target])) script.backups.push_back(std::move(*query));
+    if (auto query = backup_query(view, clauses, item, *shapes[target]))
+      script.backups.push_back(std::move(*query));
   }
-  if (write.kind == sql::StatementKind::merge) throw Gap{"It is a MERGE. Plans are made for INSERT, UPDATE and DELETE."};
+  if (write.kind == sql::StatementKind::merge)
+    throw Gap{"It is a MERGE. Plans are made for INSERT, UPDATE and DELETE."};
   if (items.size() != 1 || std::ranges::count_if(write.tree.nodes, changes_rows) > 1)
     throw Gap{"It does not write to exactly one table."};
   const access::VisibleShape& shape = *shapes[write.items[items[0]].target];
   if (is_hidden_by_cte(write, shape)) throw Gap{"A CTE has the name of the table. Give it another."};
-  if (has_unsafe_name(shape)) throw Gap{"A name in the table has a backslash or a line break, which clients misread."};
+  if (has_unsafe_name(shape))
+    throw Gap{"A name in the table has a backslash or a line break, which clients misread."};
 
   const WrittenTable table(view, write.syntax, shape, key_columns);
   const Chance chance(view, clauses, shapes);
@@ -161,40 +171,47 @@ void plan(RollbackScript& script, const access::View& view, const Clauses& claus
                                                             : undo_delete(subject);
   if (script.steps.statements.size() > script.most_bytes) throw too_many_bytes(script.most_bytes);
   if (!script.steps.awaited) return;
-  for (const std::size_t place : script.steps.awaited->key) script.awaited_columns.push_back(table.column(place));
+  for (const std::size_t place : script.steps.awaited->key)
+    script.awaited_columns.push_back(table.column(place));
 }
 
 std::string incomplete_text(const RollbackScript& script) {
   std::string reason = script.gap.value_or("");
   if (reason.empty()) {
     const Removal& removal = *script.steps.awaited;
-    reason = fmt::format("The values of the key ({}) are generated, or not known beforehand.", removal.table.names(removal.key));
+    reason = fmt::format("The values of the key ({}) are generated, or not known beforehand.",
+                         removal.table.names(removal.key));
   }
-  std::string text = script.header + comment_line("INCOMPLETE: this write cannot be undone exactly. " + reason);
-  if (!script.backups.empty()) text += comment_line("Back up instead: save what this gives before the write runs.");
+  std::string text =
+      script.header + comment_line("INCOMPLETE: this write cannot be undone exactly. " + reason);
+  if (!script.backups.empty())
+    text += comment_line("Back up instead: save what this gives before the write runs.");
   for (const std::string& query : script.backups) text += query + ";\n";
   return text;
 }
 
 }  // namespace
 
-Rollback::Rollback(const access::View& view, const sql::Statement& write, std::span<const access::Parameter> parameters,
-                   std::span<const std::string> key_columns)
+Rollback::Rollback(const access::View& view, const sql::Statement& write,
+                   std::span<const access::Parameter> parameters, std::span<const std::string> key_columns)
     : script_(std::make_unique<RollbackScript>()) {
   script_->syntax = write.syntax;
   script_->most_rows = view.settings.max_rows;
   script_->most_bytes = view.settings.max_bytes;
   script_->header = header_of(write);
   try {
-    if (!write.analysed || !changes_rows(write.tree[write.root])) throw Gap{"It is not one INSERT, UPDATE or DELETE."};
-    for (const char letter : write.tokens[write.tree[write.root].token].value) script_->verb += to_upper(letter);
+    if (!write.analysed || !changes_rows(write.tree[write.root]))
+      throw Gap{"It is not one INSERT, UPDATE or DELETE."};
+    for (const char letter : write.tokens[write.tree[write.root].token].value)
+      script_->verb += to_upper(letter);
     plan(*script_, view, Clauses(write, parameters), key_columns);
   } catch (const Gap& gap) {
     script_->gap = gap.reason;
   } catch (const source::DatabaseError&) {
     throw;
   } catch (const Error& error) {
-    if (error.code() != ErrorCode::access_denied && error.code() != ErrorCode::sql_blocked && error.code() != ErrorCode::read_only)
+    if (error.code() != ErrorCode::access_denied && error.code() != ErrorCode::sql_blocked &&
+        error.code() != ErrorCode::read_only)
       throw;
     script_->gap = fmt::format("Its rows cannot be read beforehand: {}", error.what());
     script_->refusal = error;
@@ -239,8 +256,10 @@ void Rollback::confirm(std::optional<std::uint64_t> rows_changed) {
     steps.awaited.reset();
     if (steps.statements.size() > script.most_bytes) script.gap = too_many_bytes(script.most_bytes).reason;
   }
-  if (rows_changed && (steps.most_reported ? *rows_changed > *steps.most_reported : *rows_changed != steps.rows)) {
-    script.gap = fmt::format("It changed {}, where {} had been foreseen.", rows_in_words(*rows_changed), rows_in_words(steps.rows));
+  if (rows_changed &&
+      (steps.most_reported ? *rows_changed > *steps.most_reported : *rows_changed != steps.rows)) {
+    script.gap = fmt::format("It changed {}, where {} had been foreseen.", rows_in_words(*rows_changed),
+                             rows_in_words(steps.rows));
   }
 }
 
@@ -263,11 +282,13 @@ std::string Rollback::text() const {
   }
   const std::string& statements = script.steps.statements;
   if (statements.empty())
-    return text + comment_line(fmt::format("Nothing to undo: the {} changes no row of {}.", script.verb, script.table));
+    return text + comment_line(fmt::format("Nothing to undo: the {} changes no row of {}.", script.verb,
+                                           script.table));
 
   const RollbackEngine& engine = *rollback_engine(*script.syntax.dialect);
-  text += comment_line(fmt::format("Undoes the {} of {} in {}, provided that nothing else changes them meanwhile.",
-                                   script.verb, rows_in_words(script.steps.rows), script.table));
+  text += comment_line(
+      fmt::format("Undoes the {} of {} in {}, provided that nothing else changes them meanwhile.",
+                  script.verb, rows_in_words(script.steps.rows), script.table));
   if (std::ranges::any_of(statements, [](char byte) { return (byte & 0x80) != 0; })) text += engine.utf8;
   return text.append(engine.opening(script.syntax)).append(statements).append(engine.closing);
 }

@@ -19,7 +19,8 @@ constexpr std::string_view varying_names =
     "any_value changes connection_id curdate current_date current_role current_setting current_time "
     "current_timestamp current_user curtime found_rows last_insert_id last_insert_rowid lastval localtime "
     "localtimestamp now pg_backend_pid rand random random_bytes randomblob row_count rownum session_user "
-    "statement_timestamp sys_guid sysdate system_user total_changes transaction_timestamp user utc_date utc_time "
+    "statement_timestamp sys_guid sysdate system_user total_changes transaction_timestamp user utc_date "
+    "utc_time "
     "utc_timestamp uuid uuid_short uuid_v4 uuid_v7";
 
 /// Each reads the clock if it has at most so many arguments.
@@ -51,10 +52,10 @@ Chance::Chance(const access::View& view, const Clauses& clauses,
   }
   for (std::size_t i = 0; i < write_.calls.size(); ++i) {
     const sql::Call& call = write_.calls[i];
-    varying_calls_.push_back(varies_by_name(call) ||
-                             (overloads.empty()
-                                  ? sql::judge_call(write_.syntax, call).kind != sql::FunctionVerdict::Kind::harmless
-                                  : std::ranges::any_of(*overloads[i], &catalog::Function::is_volatile)));
+    varying_calls_.push_back(
+        varies_by_name(call) ||
+        (overloads.empty() ? sql::judge_call(write_.syntax, call).kind != sql::FunctionVerdict::Kind::harmless
+                           : std::ranges::any_of(*overloads[i], &catalog::Function::is_volatile)));
   }
 }
 
@@ -69,7 +70,8 @@ std::optional<std::string> Chance::in(Index node) const {
 std::optional<std::string> Chance::at(Index node) const {
   const sql::Tree& tree = write_.tree;
   const sql::Node& self = tree[node];
-  const sql::Token& first = clauses_.tokens(self.span).empty() ? write_.tokens[self.token] : clauses_.tokens(self.span).front();
+  const sql::Token& first =
+      clauses_.tokens(self.span).empty() ? write_.tokens[self.token] : clauses_.tokens(self.span).front();
   const auto itself = [&] { return std::string(utf8::prefix(clauses_.text(node), 60)); };
   const auto around = [&](NodeKind kind) {
     Index outer = self.parent;
@@ -89,9 +91,9 @@ std::optional<std::string> Chance::at(Index node) const {
     case NodeKind::literal:
     case NodeKind::placeholder:
     case NodeKind::form:
-      if (first.kind == sql::TokenKind::word ? sql::lists_word(varying_names, to_lower(first.value))
-                                             : self.kind != NodeKind::form &&
-                                                   sql::lists_word(clock_strings, to_lower(itself()))) {
+      if (first.kind == sql::TokenKind::word
+              ? sql::lists_word(varying_names, to_lower(first.value))
+              : self.kind != NodeKind::form && sql::lists_word(clock_strings, to_lower(itself()))) {
         return itself();
       }
       return std::nullopt;
@@ -103,7 +105,8 @@ std::optional<std::string> Chance::at(Index node) const {
       return ties(name + "()", tree.child(window, NodeKind::order_by), around(NodeKind::select));
     }
     case NodeKind::table:
-      if (std::ranges::count(clauses_.tokens(self.span), "tablesample", &sql::Token::value) == 0) return std::nullopt;
+      if (std::ranges::count(clauses_.tokens(self.span), "tablesample", &sql::Token::value) == 0)
+        return std::nullopt;
       return "TABLESAMPLE";
     case NodeKind::distinct:
       if (self.first_child == no_index) return std::nullopt;
@@ -111,7 +114,8 @@ std::optional<std::string> Chance::at(Index node) const {
     case NodeKind::limit:
     case NodeKind::offset:
       if (self.parent == write_.root) return std::nullopt;
-      return ties("a LIMIT", tree.child(self.parent, NodeKind::order_by), tree.child(self.parent, NodeKind::select));
+      return ties("a LIMIT", tree.child(self.parent, NodeKind::order_by),
+                  tree.child(self.parent, NodeKind::select));
     default:
       return std::nullopt;
   }
@@ -122,7 +126,8 @@ bool Chance::leaves_no_ties(Index order_by, Index select) const {
   const sql::Tree& tree = write_.tree;
   if (order_by == no_index || select == no_index) return false;
   const Index from = tree.child(select, NodeKind::from);
-  if (from == no_index || clauses_.children(from).size() != 1 || tree[tree[from].first_child].kind != NodeKind::table)
+  if (from == no_index || clauses_.children(from).size() != 1 ||
+      tree[tree[from].first_child].kind != NodeKind::table)
     return false;
   const sql::FromItem& item = write_.items[tree[tree[from].first_child].entry];
   if (item.kind != sql::FromItem::Kind::table || item.renames_columns || !shapes_[item.target]) return false;
@@ -131,7 +136,8 @@ bool Chance::leaves_no_ties(Index order_by, Index select) const {
   const std::vector<Index> sort_keys = clauses_.children(order_by);
   const auto sorts_by = [&](const std::string& name) {
     const auto column = std::ranges::find(shape.columns, name, &catalog::Column::name);
-    return column != shape.columns.end() && !column->nullable && std::ranges::any_of(sort_keys, [&](Index key) {
+    return column != shape.columns.end() && !column->nullable &&
+           std::ranges::any_of(sort_keys, [&](Index key) {
              const sql::Node& value = tree[tree[key].first_child];
              return value.kind == NodeKind::column &&
                     sql::names_column(write_.syntax, write_.columns[value.entry].name, name);

@@ -23,10 +23,12 @@ constexpr std::size_t most_repeats = 100;
 
 /// Selects from the rows that the write matches. Under a LIMIT, the key settles ties.
 void read_matched(const Subject& subject, const Columns& key, const std::string& outputs,
-                  const std::function<void(std::span<const source::Cell>)>& take, std::string_view direction = {}) {
+                  const std::function<void(std::span<const source::Cell>)>& take,
+                  std::string_view direction = {}) {
   const auto& [clauses, chance, table, shapes, qualifier] = subject;
   std::vector<std::string> tie_break;
-  for (const std::size_t place : key) tie_break.push_back(qualifier + table.text().columns[place] + std::string(direction));
+  for (const std::size_t place : key)
+    tie_break.push_back(qualifier + table.text().columns[place] + std::string(direction));
   std::string query = clauses.select_matched(outputs, join(tie_break));
   const std::size_t most = table.most_rows() * (qualifier.empty() ? 1 : most_repeats);
   if (clauses.clause(NodeKind::limit) == no_index) query += fmt::format(" LIMIT {}", most + 1);
@@ -42,7 +44,8 @@ void require_settled_choice(const Subject& subject) {
     const NodeKind kind = subject.clauses.statement().tree[clause].kind;
     if (kind == NodeKind::set || kind == NodeKind::returning) continue;
     if (const auto what = subject.chance.in(clause))
-      throw Gap{fmt::format("Which rows it touches depends on {}, so they may be others when it runs.", *what)};
+      throw Gap{
+          fmt::format("Which rows it touches depends on {}, so they may be others when it runs.", *what)};
   }
 }
 
@@ -58,13 +61,14 @@ std::vector<Literals> matched_rows(const Subject& subject, const Columns& key, c
   const bool key_is_never_null = !overlap(key, table.all(&catalog::Column::nullable));
   std::vector<Literals> rows;
   std::set<Literals> keys;
-  read_matched(subject, key, table.outputs(wanted, subject.qualifier), [&](std::span<const source::Cell> cells) {
-    Literals row = table.literals(wanted, cells);
-    if (joins && key_is_never_null && has_null(row, key)) return;  // An outer join found no row.
-    if (!keys.insert(values_at(row, key)).second && joins) return;
-    if (rows.size() == table.most_rows()) throw too_many_rows(table.most_rows());
-    rows.push_back(std::move(row));
-  });
+  read_matched(subject, key, table.outputs(wanted, subject.qualifier),
+               [&](std::span<const source::Cell> cells) {
+                 Literals row = table.literals(wanted, cells);
+                 if (joins && key_is_never_null && has_null(row, key)) return;  // An outer join found no row.
+                 if (!keys.insert(values_at(row, key)).second && joins) return;
+                 if (rows.size() == table.most_rows()) throw too_many_rows(table.most_rows());
+                 rows.push_back(std::move(row));
+               });
 
   if (limited) {
     // If ties are settled the other way round and the same rows come, there is no tie at the cut.
@@ -108,12 +112,14 @@ std::map<std::size_t, Index> new_values(const Subject& subject) {
   const auto sees_own_changes = [&](const sql::Node& node) {
     if (node.kind == NodeKind::table && write.items[node.entry].kind == sql::FromItem::Kind::table) {
       return std::ranges::any_of(write.tables, [&](const sql::TableRef& other) {
-        return other.written && equal_ignoring_case(other.name, write.tables[write.items[node.entry].target].name);
+        return other.written &&
+               equal_ignoring_case(other.name, write.tables[write.items[node.entry].target].name);
       });
     }
     return table.engine().assigns_in_turn && node.kind == NodeKind::column &&
            std::ranges::any_of(values, [&](const auto& earlier) {
-             return sql::names_column(write.syntax, write.columns[node.entry].name, table.column(earlier.first).name);
+             return sql::names_column(write.syntax, write.columns[node.entry].name,
+                                      table.column(earlier.first).name);
            });
   };
   for (const Assignment& assignment : subject.clauses.assignments(subject.clauses.clause(NodeKind::set))) {
@@ -145,7 +151,8 @@ std::vector<Literals> rows_after(const Subject& subject, const Columns& key, std
     Literals row = table.literals(kept, cells);
     const Literals old_key = values_at(row, key);
     for (const std::size_t place : changed) row[place].clear();
-    for (std::size_t i = 0; i < foreseen.size(); ++i) row[foreseen[i]] = table.foreseen(foreseen[i], cells[kept.size() + i]);
+    for (std::size_t i = 0; i < foreseen.size(); ++i)
+      row[foreseen[i]] = table.foreseen(foreseen[i], cells[kept.size() + i]);
     // If a join offers a row several values, the engine takes any of them.
     Literals& known = by_key.try_emplace(old_key, row).first->second;
     for (const std::size_t place : foreseen) {
@@ -163,13 +170,14 @@ std::vector<Literals> rows_after(const Subject& subject, const Columns& key, std
 }
 
 bool are_known(std::span<const Literals> rows, const Columns& columns) {
-  return std::ranges::all_of(rows, [&](const Literals& row) { return std::ranges::count(values_at(row, columns), "") == 0; });
+  return std::ranges::all_of(
+      rows, [&](const Literals& row) { return std::ranges::count(values_at(row, columns), "") == 0; });
 }
 
 /// A row that takes over another's value in `unique` must give it up before the other gets it back. Returns
 /// whether one takes that of a row that the write does not match.
-bool add_takeovers(const WrittenTable& table, const Columns& key, const Columns& unique, std::span<const Literals> rows,
-                   std::span<const Literals> after, Precedence& precedence) {
+bool add_takeovers(const WrittenTable& table, const Columns& key, const Columns& unique,
+                   std::span<const Literals> rows, std::span<const Literals> after, Precedence& precedence) {
   std::map<Literals, std::size_t> places;
   std::vector<Literals> sought;
   std::vector<std::size_t> seekers;
@@ -231,9 +239,11 @@ Steps undo_update(const Subject& subject) {
 
   std::vector<Unique> contested = table.uniques();
   std::erase_if(contested, [&](const Unique& unique) {
-    return !overlap(unique.inputs, changed) || (!moves && unique.plain && unique.columns + key == unique.columns);
+    return !overlap(unique.inputs, changed) ||
+           (!moves && unique.plain && unique.columns + key == unique.columns);
   });
-  if (!contested.empty() && clauses.has_option("replace")) throw Gap{"With REPLACE, it may delete rows that are in the way."};
+  if (!contested.empty() && clauses.has_option("replace"))
+    throw Gap{"With REPLACE, it may delete rows that are in the way."};
   if (moves && (clauses.has_option("ignore") || clauses.has_option("fail")))
     throw Gap{"It may pass over some rows, so it is not known which will have a new key."};
 
@@ -245,8 +255,10 @@ Steps undo_update(const Subject& subject) {
 
   Precedence precedence;
   if (moves) {
-    if (!are_known(after, key) || std::ranges::any_of(after, [&](const Literals& row) { return has_null(row, key); }))
-      throw Gap{fmt::format("The new values of the key ({}) are not known beforehand.", table.text().names(key))};
+    if (!are_known(after, key) ||
+        std::ranges::any_of(after, [&](const Literals& row) { return has_null(row, key); }))
+      throw Gap{
+          fmt::format("The new values of the key ({}) are not known beforehand.", table.text().names(key))};
     require_distinct(table, key, after);
     if (add_takeovers(table, key, key, rows, after, precedence))
       throw Gap{fmt::format("It gives a row the ({}) of another row.", table.text().names(key))};
@@ -266,7 +278,8 @@ Steps undo_update(const Subject& subject) {
 
   Steps steps{.rows = rows.size()};
   for (const std::size_t i : *order)
-    steps.statements += table.text().update(restored, rows[i], table.text().condition(key, moves ? after[i] : rows[i]));
+    steps.statements +=
+        table.text().update(restored, rows[i], table.text().condition(key, moves ? after[i] : rows[i]));
   return steps;
 }
 

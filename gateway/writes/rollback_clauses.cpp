@@ -26,7 +26,8 @@ Clauses::Clauses(const sql::Statement& write, std::span<const access::Parameter>
 
 std::vector<Index> Clauses::children(Index node) const {
   std::vector<Index> found;
-  for (Index child = write_.tree[node].first_child; child != no_index; child = write_.tree[child].next_sibling)
+  for (Index child = write_.tree[node].first_child; child != no_index;
+       child = write_.tree[child].next_sibling)
     found.push_back(child);
   return found;
 }
@@ -39,7 +40,8 @@ std::vector<Index> Clauses::children(Index node, NodeKind kind) const {
 
 std::span<const sql::Token> Clauses::tokens(sql::Span span) const {
   const auto from = [&](std::uint32_t place) {
-    return std::ranges::lower_bound(write_.tokens, place, {}, [](const sql::Token& token) { return token.span.begin; });
+    return std::ranges::lower_bound(write_.tokens, place, {},
+                                    [](const sql::Token& token) { return token.span.begin; });
   };
   return {from(span.begin), from(span.end)};
 }
@@ -54,8 +56,8 @@ std::string Clauses::text(sql::Span span) const {
       text += ' ';
     }
     if (is_value) {
-      const auto placeholder = std::ranges::lower_bound(write_.placeholders, token.span.begin, {},
-                                                        [](const sql::Placeholder& p) { return p.span.begin; });
+      const auto placeholder = std::ranges::lower_bound(
+          write_.placeholders, token.span.begin, {}, [](const sql::Placeholder& p) { return p.span.begin; });
       text += values_.at(placeholder->number - 1);
     } else {
       text += write_.text(token.span);
@@ -66,8 +68,10 @@ std::string Clauses::text(sql::Span span) const {
 }
 
 bool Clauses::has_option(std::string_view word) const {
-  const Index table = write_.kind == sql::StatementKind::insert ? clause(NodeKind::table) : clause(NodeKind::from);
-  const sql::Span options{write_.tokens[write_.tree[write_.root].token].span.begin, write_.tree[table].span.begin};
+  const Index table =
+      write_.kind == sql::StatementKind::insert ? clause(NodeKind::table) : clause(NodeKind::from);
+  const sql::Span options{write_.tokens[write_.tree[write_.root].token].span.begin,
+                          write_.tree[table].span.begin};
   return std::ranges::any_of(tokens(options), [&](const sql::Token& token) {
     return token.kind == sql::TokenKind::word && equal_ignoring_case(token.value, word);
   });

@@ -47,7 +47,8 @@ std::string literal(const sql::Syntax& syntax, const Column& column, const Cell&
   const std::string_view text = sdk::view(cell);
   if (column.type == "money") return fmt::format("CAST({} AS money)", text);
   if (cell.kind == SLUICE_BINARY) return sql::binary_literal(syntax, text);
-  if (cell.kind == SLUICE_BOOLEAN) return std::string(sql::boolean_literal(syntax, text.find_first_of("tT1") == 0));
+  if (cell.kind == SLUICE_BOOLEAN)
+    return std::string(sql::boolean_literal(syntax, text.find_first_of("tT1") == 0));
   if ((column.family == Family::integer || column.family == Family::decimal) && sql::is_number_literal(text))
     return std::string(text);
   sql::Syntax either_way = syntax;
@@ -63,12 +64,15 @@ constexpr RollbackEngine engine{
                  const std::string& value) { return fmt::format("CAST({} AS {})", value, column.type); },
     .foreseen = [](const sql::Syntax& syntax, const Column& column,
                    const Cell& cell) { return MaybeLiteral(literal(syntax, column, cell)); },
-    .parameter = [](const sql::Syntax& syntax,
-                    const access::Parameter& parameter) { return sql::string_literal(syntax, parameter.text); },
+    .parameter =
+        [](const sql::Syntax& syntax, const access::Parameter& parameter) {
+          return sql::string_literal(syntax, parameter.text);
+        },
     .opening = [](const sql::Syntax&) { return std::string("BEGIN;\n"); },
     .utf8 = "SET client_encoding = 'UTF8';\n",
-    .portable_dates_query = "SELECT 1 WHERE CAST(DATE '2001-02-03' AS text) = '2001-02-03' AND "
-                            "CAST(INTERVAL '-1 day -1 hour' AS text) <> '-1 1:00:00'",
+    .portable_dates_query =
+        "SELECT 1 WHERE CAST(DATE '2001-02-03' AS text) = '2001-02-03' AND "
+        "CAST(INTERVAL '-1 day -1 hour' AS text) <> '-1 1:00:00'",
 };
 
 }  // namespace for_postgres
@@ -79,7 +83,8 @@ namespace for_mysql {
 std::string compared(const Column& column, const std::string& value) {
   if (!type_starts_with(column, "timestamp")) return value;
   return fmt::format(
-      "IF(UNIX_TIMESTAMP({0}) > 0, CAST('1970-01-01' AS DATETIME) + INTERVAL UNIX_TIMESTAMP({0}) SECOND, {0})",
+      "IF(UNIX_TIMESTAMP({0}) > 0, CAST('1970-01-01' AS DATETIME) + INTERVAL UNIX_TIMESTAMP({0}) SECOND, "
+      "{0})",
       value);
 }
 
@@ -99,11 +104,13 @@ std::string literal(const sql::Syntax& syntax, const Column& column, const Cell&
 bool is_in_range(const Column& column, std::string_view number) {
   constexpr std::array<std::pair<std::string_view, int>, 6> widths{
       {{"tinyint", 8}, {"smallint", 16}, {"mediumint", 24}, {"int", 32}, {"bigint", 64}, {"", 0}}};
-  const int bits =
-      std::ranges::find_if(widths, [&](const auto& width) { return type_starts_with(column, width.first); })->second;
+  const int bits = std::ranges::find_if(widths, [&](const auto& width) {
+                     return type_starts_with(column, width.first);
+                   })->second;
   const bool negative = number.starts_with('-');
   std::uint64_t size = 0;
-  if (bits == 0 || std::from_chars(number.data() + negative, number.data() + number.size(), size).ec != std::errc())
+  if (bits == 0 ||
+      std::from_chars(number.data() + negative, number.data() + number.size(), size).ec != std::errc())
     return false;
   const std::uint64_t most = UINT64_MAX >> (64 - bits);
   return to_lower(column.type).find("unsigned") != std::string::npos ? !negative && size <= most
@@ -112,7 +119,8 @@ bool is_in_range(const Column& column, std::string_view number) {
 
 /// Whether `text` has a digit wherever `form` has a 0, and is otherwise the same.
 bool has_form(std::string_view text, std::string_view form) {
-  return std::ranges::equal(text, form, [](char a, char b) { return b == '0' ? a >= '0' && a <= '9' : a == b; });
+  return std::ranges::equal(text, form,
+                            [](char a, char b) { return b == '0' ? a >= '0' && a <= '9' : a == b; });
 }
 
 /// No cast converts as a column does, so only a value that the column takes as it is will do.
@@ -158,15 +166,16 @@ MaybeLiteral foreseen(const sql::Syntax& syntax, const Column& column, const Cel
   if (!is_stored_as_it_is(column, cell)) return std::nullopt;
   if (cell.kind == SLUICE_BINARY) return literal(syntax, column, cell);
   // A string column compared with a number is itself taken for a number, and then many strings equal 0.
-  const bool numeric =
-      column.family == Family::boolean || column.family == Family::integer || column.family == Family::decimal;
+  const bool numeric = column.family == Family::boolean || column.family == Family::integer ||
+                       column.family == Family::decimal;
   return literal(syntax, column, sdk::value(sdk::view(cell), numeric ? SLUICE_NUMBER : SLUICE_TEXT));
 }
 
 std::string parameter(const sql::Syntax& syntax, const access::Parameter& value) {
   if (value.kind == SLUICE_BOOLEAN) return std::string(sql::boolean_literal(syntax, value.text == "true"));
-  return value.kind == SLUICE_NUMBER && sql::is_number_literal(value.text) ? value.text
-                                                                           : sql::string_literal(syntax, value.text);
+  return value.kind == SLUICE_NUMBER && sql::is_number_literal(value.text)
+             ? value.text
+             : sql::string_literal(syntax, value.text);
 }
 
 /// In this mode a table takes back all that it can hold: a 0 under AUTO_INCREMENT, a zero date, an ENUM's ''.
@@ -195,8 +204,9 @@ constexpr RollbackEngine engine{
 
 namespace for_sqlite {
 
-/// SQLite's reading of a decimal can be off in the last bit: when that lies almost halfway between two doubles,
-/// or has an extreme exponent. Such a real is written as an integer times a power of two, which is exact.
+/// SQLite's reading of a decimal can be off in the last bit: when that lies almost halfway between two
+/// doubles, or has an extreme exponent. Such a real is written as an integer times a power of two, which is
+/// exact.
 std::string real_literal(const std::string& text) {
   double real = 0;
   std::from_chars(text.data(), text.data() + text.size(), real);
@@ -245,8 +255,10 @@ constexpr RollbackEngine engine{
     .literal = literal,
     .compared = as_it_is,
     .foreseen = foreseen,
-    .parameter = [](const sql::Syntax& syntax,
-                    const access::Parameter& value) { return of_cell(syntax, sdk::value(value.text, value.kind)); },
+    .parameter =
+        [](const sql::Syntax& syntax, const access::Parameter& value) {
+          return of_cell(syntax, sdk::value(value.text, value.kind));
+        },
     .opening = [](const sql::Syntax&) { return std::string("BEGIN;\n"); },
     .names_schemas = false,
     .lists_generated = false,

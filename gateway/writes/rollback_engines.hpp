@@ -10,8 +10,8 @@
 
 namespace sluice::writes {
 
-/// What it takes, on one engine, to get a value out and back in unchanged, whatever the settings of the session
-/// that reads it and of the one that runs the plan.
+/// What it takes, on one engine, to get a value out and back in unchanged, whatever the settings of the
+/// session that reads it and of the one that runs the plan.
 struct RollbackEngine {
   using Expression = std::string(const catalog::Column&, const std::string& value);
 

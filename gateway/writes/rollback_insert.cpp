@@ -63,7 +63,10 @@ Collisions collisions_of(const Subject& subject) {
 class Offer {
  public:
   Offer(const Subject& subject, const Columns& wanted)
-      : subject_(subject), clauses_(subject.clauses), tree_(clauses_.statement().tree), table_(subject.table) {
+      : subject_(subject),
+        clauses_(subject.clauses),
+        tree_(clauses_.statement().tree),
+        table_(subject.table) {
     const Index set = clauses_.clause(NodeKind::set);
     const Index query = clauses_.clause(NodeKind::query);
     std::vector<std::vector<Index>> listed;
@@ -87,7 +90,8 @@ class Offer {
     const bool ignores_values = query != no_index && overrides_user_values(query);
     for (std::size_t position = 0; position < given_.size(); ++position) {
       const catalog::Column& column = table_.column(given_[position]);
-      if (overlap({given_[position]}, wanted) && !column.generated && !(ignores_values && column.auto_assigned))
+      if (overlap({given_[position]}, wanted) && !column.generated &&
+          !(ignores_values && column.auto_assigned))
         positions_.push_back(position);
     }
     if (positions_.empty() || subject.chance.in(clauses_.clause(NodeKind::with))) return;
@@ -115,7 +119,9 @@ class Offer {
     const Index names = clauses_.clause(NodeKind::names);
     if (names == no_index || tree_[names].span.begin > tree_[clauses_.clause(NodeKind::query)].span.begin) {
       const bool takes_generated = table_.engine().lists_generated;
-      return table_.all([&](const catalog::Column& column) { return !column.hidden && (takes_generated || !column.generated); });
+      return table_.all([&](const catalog::Column& column) {
+        return !column.hidden && (takes_generated || !column.generated);
+      });
     }
     Columns columns;
     for (const Index name : clauses_.children(names))
@@ -125,7 +131,8 @@ class Offer {
 
   bool overrides_user_values(Index query) const {
     const auto before = clauses_.tokens({0, tree_[query].span.begin});
-    return before.size() > 3 && before[before.size() - 3].value == "overriding" && before[before.size() - 2].value == "user";
+    return before.size() > 3 && before[before.size() - 3].value == "overriding" &&
+           before[before.size() - 2].value == "user";
   }
 
   /// A value in a list may name another column of the row, which no query can follow.
@@ -133,7 +140,8 @@ class Offer {
     return subject_.is_foreseeable(value) &&
            (tree_[value].kind == NodeKind::subquery ||
             std::ranges::count(tree_.subtree(value), NodeKind::column, &sql::Node::kind) == 0) &&
-           std::ranges::none_of(tree_.subtree(value), [&](const sql::Node& node) { return is_own_table(node); });
+           std::ranges::none_of(tree_.subtree(value),
+                                [&](const sql::Node& node) { return is_own_table(node); });
   }
 
   /// Whether it reads the table that grows meanwhile.
@@ -141,7 +149,8 @@ class Offer {
     const sql::Statement& write = clauses_.statement();
     const sql::FromItem& target = write.items[tree_[clauses_.clause(NodeKind::table)].entry];
     return node.kind == NodeKind::table && write.items[node.entry].kind == sql::FromItem::Kind::table &&
-           equal_ignoring_case(write.tables[write.items[node.entry].target].name, write.tables[target.target].name);
+           equal_ignoring_case(write.tables[write.items[node.entry].target].name,
+                               write.tables[target.target].name);
   }
 
   /// Each value is an output of its own, since rows of one query would have to agree on a type.
@@ -173,13 +182,15 @@ class Offer {
   std::vector<Index> idle_outputs(Index query) const {
     const Index select = tree_.child(query, NodeKind::select);
     if (select == no_index || tree_.child(query, NodeKind::limit) != no_index ||
-        tree_.child(select, NodeKind::distinct) != no_index || tree_.child(select, NodeKind::group_by) != no_index) {
+        tree_.child(select, NodeKind::distinct) != no_index ||
+        tree_.child(select, NodeKind::group_by) != no_index) {
       return {};
     }
     const std::vector<Index> outputs = clauses_.children(select, NodeKind::output);
     std::vector<Index> idle;
     for (std::size_t position = 0; position < outputs.size() && outputs.size() == given_.size(); ++position) {
-      if (std::ranges::count(positions_, position) == 0 && tree_.child(outputs[position], NodeKind::name) == no_index)
+      if (std::ranges::count(positions_, position) == 0 &&
+          tree_.child(outputs[position], NodeKind::name) == no_index)
         idle.push_back(outputs[position]);
     }
     return idle;
@@ -193,16 +204,19 @@ class Offer {
     std::vector<std::size_t> cells_at = positions_;
     if (table_.engine().stored) {
       std::vector<std::string> names, outputs;
-      for (std::size_t position = 0; position <= positions_.back(); ++position) names.push_back(fmt::format("value_{}", position));
+      for (std::size_t position = 0; position <= positions_.back(); ++position)
+        names.push_back(fmt::format("value_{}", position));
       for (std::size_t i = 0; i < positions_.size(); ++i) {
         outputs.push_back(table_.foreseeing(given_[positions_[i]], names[positions_[i]]));
         cells_at[i] = i;
       }
-      text = fmt::format("{} FROM ({}) AS offered ({}){}", clauses_.select(join(outputs)), text, join(names), limit);
+      text = fmt::format("{} FROM ({}) AS offered ({}){}", clauses_.select(join(outputs)), text, join(names),
+                         limit);
     } else {
       if (with != no_index && tree_.child(query, NodeKind::with) != no_index) return;
       if (with != no_index) text.insert(0, clauses_.text(with) + ' ');
-      if (tree_.child(query, NodeKind::limit) == no_index && tree_.child(query, NodeKind::offset) == no_index) text += limit;
+      if (tree_.child(query, NodeKind::limit) == no_index && tree_.child(query, NodeKind::offset) == no_index)
+        text += limit;
     }
 
     const auto take = [&](std::span<const source::Cell> cells) {
@@ -215,8 +229,9 @@ class Offer {
     // The text of these is not what another column gets from them.
     read_ = std::ranges::none_of(positions_, [&](std::size_t position) {
       const bool is_text = table_.column(given_[position]).family == catalog::Family::text;
-      return position < types.size() && (types[position].starts_with("float") ||
-                                         (!is_text && (types[position] == "enum" || types[position] == "set")));
+      return position < types.size() &&
+             (types[position].starts_with("float") ||
+              (!is_text && (types[position] == "enum" || types[position] == "set")));
     });
   }
 
@@ -251,7 +266,8 @@ void require_no_other_collision(const WrittenTable& table, const Offer& offer, c
   for (const Unique& unique : table.uniques()) {
     if (unique.plain && unique.columns + key == unique.columns) continue;
     if (!unique.plain) throw Gap(other);
-    if (std::ranges::any_of(unique.columns, [&](std::size_t place) { return offer.leaves_free(place); })) continue;
+    if (std::ranges::any_of(unique.columns, [&](std::size_t place) { return offer.leaves_free(place); }))
+      continue;
     if (!offer.tells(unique.columns)) throw Gap(other);
     std::vector<Literals> sought = offer.rows();
     std::erase_if(sought, [&](const Literals& row) { return has_null(row, unique.columns); });
@@ -268,32 +284,40 @@ std::string undo_overwriting(const WrittenTable& table, const Collisions& collis
                                               : table.changed_with(collisions.assigned);
   const Columns restored = restorable(table, changed);
   std::map<Literals, Literals> by_key;
-  for (auto& found : table.find(key, hit, key + restored)) by_key.emplace(values_at(found.second, key), std::move(found.second));
+  for (auto& found : table.find(key, hit, key + restored))
+    by_key.emplace(values_at(found.second, key), std::move(found.second));
   std::vector<Literals> rows;
   for (auto& entry : by_key) rows.push_back(std::move(entry.second));
   table.require_portable(rows);
 
   for (const Unique& unique : table.uniques()) {
-    if (offered > 1 && overlap(unique.inputs, changed) && !(unique.plain && unique.columns + key == unique.columns))
+    if (offered > 1 && overlap(unique.inputs, changed) &&
+        !(unique.plain && unique.columns + key == unique.columns))
       throw Gap{"It may change unique values of several rows, and no order is sure to put them back."};
   }
   Columns moved = changed;
   std::erase_if(moved, [&](std::size_t place) { return overlap({place}, key); });
-  table.require_no_followers(key, moved, rows, std::vector(rows.size(), Literals(table.text().columns.size())));
+  table.require_no_followers(key, moved, rows,
+                             std::vector(rows.size(), Literals(table.text().columns.size())));
   if (collisions.replaces) table.require_no_cascade(key, rows);
 
   std::string statements;
-  for (const Literals& row : rows) statements += table.text().update(restored, row, table.text().condition(key, row));
+  for (const Literals& row : rows)
+    statements += table.text().update(restored, row, table.text().condition(key, row));
   return statements;
 }
 
 /// The keys are the database's to choose.
 Steps awaiting_keys(const WrittenTable& table, const Collisions& collisions) {
-  if (collisions.overwrites()) throw Gap{"It is not known beforehand which rows it overwrites, or its keys are generated."};
+  if (collisions.overwrites())
+    throw Gap{"It is not known beforehand which rows it overwrites, or its keys are generated."};
   const Columns key = table.keys()[0];
   Steps steps;
-  if (!table.is_enforced(key) || overlap(key, table.all([](const catalog::Column& column) { return column.family == catalog::Family::other; })))
-    throw Gap{fmt::format("The values of the key ({}) are generated, or not known beforehand.", table.text().names(key))};
+  if (!table.is_enforced(key) || overlap(key, table.all([](const catalog::Column& column) {
+        return column.family == catalog::Family::other;
+      })))
+    throw Gap{fmt::format("The values of the key ({}) are generated, or not known beforehand.",
+                          table.text().names(key))};
   steps.awaited = removal_by(table, key);
   for (const std::size_t place : key) steps.returning.push_back(table.outputs({place}));
   return steps;
@@ -308,7 +332,7 @@ Steps undo_insert(const Subject& subject) {
   table.require_no_triggers({Event::insert, Event::remove});
   if (collisions.overwrites()) table.require_no_triggers({Event::update});
 
-  std::vector<Columns> keys = collisions.arbiter.empty() ? table.keys() : std::vector{collisions.arbiter};
+  std::vector<Columns> keys = collisions.arbiter.empty() ? table.keys() : std::vector<Columns>{collisions.arbiter};
   if (keys.empty()) throw no_unique_key(table);
   Columns wanted;
   for (const Columns& key : keys) wanted = wanted + key;
@@ -319,7 +343,8 @@ Steps undo_insert(const Subject& subject) {
   const Offer offer(subject, wanted);
   const std::vector<Literals>& rows = offer.rows();
   std::erase_if(keys, [&](const Columns& key) {
-    return !offer.tells(key) || std::ranges::any_of(rows, [&](const Literals& row) { return has_null(row, key); });
+    return !offer.tells(key) ||
+           std::ranges::any_of(rows, [&](const Literals& row) { return has_null(row, key); });
   });
   if (keys.empty()) return awaiting_keys(table, collisions);
   const Columns& key = keys[0];
@@ -330,11 +355,13 @@ Steps undo_insert(const Subject& subject) {
   std::vector<Literals> added, hit;
   for (std::size_t i = 0; i < rows.size(); ++i) (exists[i] ? hit : added).push_back(rows[i]);
   if (!hit.empty() && !((collisions.skips || collisions.overwrites()) && table.is_enforced(key)))
-    throw Gap{fmt::format("A row with the same ({}) exists already, and must not be deleted.", table.text().names(key))};
+    throw Gap{fmt::format("A row with the same ({}) exists already, and must not be deleted.",
+                          table.text().names(key))};
 
   Steps steps{.rows = added.size()};
   if (collisions.overwrites()) {
-    if (collisions.updates && overlap(table.changed_with(collisions.assigned), key)) throw Gap{"It sets the key of a row that it collides with."};
+    if (collisions.updates && overlap(table.changed_with(collisions.assigned), key))
+      throw Gap{"It sets the key of a row that it collides with."};
     if (collisions.arbiter.empty()) require_no_other_collision(table, offer, key);
     if (!hit.empty()) steps.statements = undo_overwriting(table, collisions, key, hit, rows.size());
     steps.rows = rows.size();

@@ -37,7 +37,8 @@ std::string WrittenTable::outputs(const Columns& columns, std::string_view quali
 }
 
 std::string WrittenTable::foreseeing(std::size_t place, const std::string& expression) const {
-  return engine_.stored ? engine_.selected(column(place), engine_.stored(column(place), expression)) : expression;
+  return engine_.stored ? engine_.selected(column(place), engine_.stored(column(place), expression))
+                        : expression;
 }
 
 std::string WrittenTable::foreseen(std::size_t place, const source::Cell& cell) const {
@@ -53,8 +54,8 @@ Literals WrittenTable::literals(const Columns& columns, std::span<const source::
   std::size_t bytes = 0;
   for (std::size_t i = 0; i < columns.size(); ++i) {
     if ((bytes += cells[i].size) > view_.settings.max_bytes) throw too_many_bytes(view_.settings.max_bytes);
-    row[columns[i]] =
-        cells[i].kind == SLUICE_NULL ? std::string(null_literal) : engine_.literal(syntax_, column(columns[i]), cells[i]);
+    row[columns[i]] = cells[i].kind == SLUICE_NULL ? std::string(null_literal)
+                                                   : engine_.literal(syntax_, column(columns[i]), cells[i]);
   }
   return row;
 }
@@ -91,7 +92,8 @@ TableText WrittenTable::compared(std::string_view qualifier) const {
   return text;
 }
 
-std::vector<std::pair<std::size_t, Literals>> WrittenTable::find(const Columns& by, std::span<const Literals> wanted,
+std::vector<std::pair<std::size_t, Literals>> WrittenTable::find(const Columns& by,
+                                                                 std::span<const Literals> wanted,
                                                                  const Columns& columns) const {
   require_open(by);
   const TableText table = compared({});
@@ -100,7 +102,8 @@ std::vector<std::pair<std::size_t, Literals>> WrittenTable::find(const Columns& 
     // Only the engine knows which values are equal, so it also says which of them each row has.
     const std::span<const Literals> batch = batch_at(wanted, first);
     std::string list = outputs(columns);
-    for (const Literals& row : batch) list += fmt::format(", CASE WHEN {} THEN 1 END", table.condition(by, row));
+    for (const Literals& row : batch)
+      list += fmt::format(", CASE WHEN {} THEN 1 END", table.condition(by, row));
     std::size_t count = 0;
     read(fmt::format("SELECT {} FROM {} WHERE {} LIMIT {}", list, table.name, table.condition(by, batch),
                      most_rows() + rows_sought_at_once + 1),
@@ -108,7 +111,8 @@ std::vector<std::pair<std::size_t, Literals>> WrittenTable::find(const Columns& 
            if (++count > most_rows() + rows_sought_at_once)
              throw Gap{fmt::format("Many rows have the same {}.", text_.names(by))};
            for (std::size_t i = 0; i < batch.size(); ++i) {
-             if (cells[columns.size() + i].kind != SLUICE_NULL) found.emplace_back(first + i, literals(columns, cells));
+             if (cells[columns.size() + i].kind != SLUICE_NULL)
+               found.emplace_back(first + i, literals(columns, cells));
            }
          });
   }
@@ -124,7 +128,8 @@ void WrittenTable::require_identified(const Columns& key, std::span<const Litera
 
 void WrittenTable::require_portable(std::span<const Literals> rows) const {
   if (engine_.portable_dates_query.empty()) return;
-  const Columns compound = all([](const catalog::Column& each) { return each.family == catalog::Family::other; });
+  const Columns compound =
+      all([](const catalog::Column& each) { return each.family == catalog::Family::other; });
   if (std::ranges::none_of(rows, [&](const Literals& row) {
         return std::ranges::any_of(compound, [&](std::size_t place) { return may_hold_a_date(row[place]); });
       })) {
@@ -133,7 +138,8 @@ void WrittenTable::require_portable(std::span<const Literals> rows) const {
   bool portable = false;
   read(std::string(engine_.portable_dates_query), [&](auto) { portable = true; });
   if (!portable)
-    throw Gap{"With this login's DateStyle or IntervalStyle, another session may misread some of the values."};
+    throw Gap{
+        "With this login's DateStyle or IntervalStyle, another session may misread some of the values."};
 }
 
 void WrittenTable::require_no_children(const catalog::Referrer& referrer, const Columns& key,
@@ -153,14 +159,15 @@ void WrittenTable::require_no_children(const catalog::Referrer& referrer, const 
   const std::string child = quoted(referrer.schema) + '.' + quoted(referrer.table);
   for (std::size_t first = 0; first < rows.size(); first += rows_sought_at_once) {
     try {
-      read(fmt::format("SELECT {} FROM {} parent JOIN {} child ON {} WHERE {} LIMIT {}",
-                       but_among_them ? outputs(key, "child.") : "1", parent.name, child, join(pairs, " AND "),
-                       parent.condition(key, batch_at(rows, first)), but_among_them ? rows.size() + 1 : 1),
-           [&](std::span<const source::Cell> cells) {
-             if (but_among_them && own.contains(values_at(literals(key, cells), key))) return;
-             throw Gap{fmt::format("A foreign key cascades from these rows to rows of {}, or holds them back.",
-                                   quoted(referrer.table))};
-           });
+      read(
+          fmt::format("SELECT {} FROM {} parent JOIN {} child ON {} WHERE {} LIMIT {}",
+                      but_among_them ? outputs(key, "child.") : "1", parent.name, child, join(pairs, " AND "),
+                      parent.condition(key, batch_at(rows, first)), but_among_them ? rows.size() + 1 : 1),
+          [&](std::span<const source::Cell> cells) {
+            if (but_among_them && own.contains(values_at(literals(key, cells), key))) return;
+            throw Gap{fmt::format("A foreign key cascades from these rows to rows of {}, or holds them back.",
+                                  quoted(referrer.table))};
+          });
     } catch (const Error& error) {
       if (error.code() != ErrorCode::access_denied) throw;
       throw Gap(unreadable);

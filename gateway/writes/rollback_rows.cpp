@@ -63,7 +63,8 @@ std::string TableText::condition(const Columns& key, const Literals& row) const 
 std::string TableText::condition(const Columns& key, std::span<const Literals> rows) const {
   if (rows.size() == 1) return condition(key, rows[0]);
   std::vector<std::string> parts;
-  if (key.size() == 1 && std::ranges::none_of(rows, [&](const Literals& row) { return has_null(row, key); })) {
+  if (key.size() == 1 &&
+      std::ranges::none_of(rows, [&](const Literals& row) { return has_null(row, key); })) {
     for (const Literals& row : rows) parts.push_back(row[key[0]]);
     return fmt::format("{} IN ({})", columns[key[0]], join(parts));
   }
@@ -94,8 +95,8 @@ std::string Removal::statements(std::span<const Literals> rows) const {
   if (rows.empty()) return {};
   const std::string where = table.condition(key, rows);
   const Literals nulls(table.columns.size(), std::string(null_literal));
-  return fmt::format("{}DELETE FROM {} WHERE {};\n", cleared.empty() ? "" : table.update(cleared, nulls, where),
-                     table.name, where);
+  return fmt::format("{}DELETE FROM {} WHERE {};\n",
+                     cleared.empty() ? "" : table.update(cleared, nulls, where), table.name, where);
 }
 
 }  // namespace sluice::writes

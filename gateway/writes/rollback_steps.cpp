@@ -24,24 +24,27 @@ bool Subject::is_foreseeable(sql::Index node, std::span<const sql::Index> beside
       return shape && shape->lacks_columns && reference.star;
     });
   };
-    for (sql::Index part = write.tree[node].first_descendant; part <= node; ++part) {
-      if (std::ranges::any_of(besides, [&](sql::Index other) { return write.tree[other].first_descendant <= part && part <= other; }))
-        continue;
-      const sql::Node& inner = write.tree[part];
-      const bool is_default = (inner.kind == sql::NodeKind::literal || inner.kind == sql::NodeKind::form) &&
-                              equal_ignoring_case(write.tokens[inner.token].value, "default");
-      if (is_default || chance.at(part) ||
-          (inner.kind == sql::NodeKind::column && may_be_masked(write.columns[inner.entry]))) {
-        return false;
-      }
+  for (sql::Index part = write.tree[node].first_descendant; part <= node; ++part) {
+    if (std::ranges::any_of(besides, [&](sql::Index other) {
+          return write.tree[other].first_descendant <= part && part <= other;
+        }))
+      continue;
+    const sql::Node& inner = write.tree[part];
+    const bool is_default = (inner.kind == sql::NodeKind::literal || inner.kind == sql::NodeKind::form) &&
+                            equal_ignoring_case(write.tokens[inner.token].value, "default");
+    if (is_default || chance.at(part) ||
+        (inner.kind == sql::NodeKind::column && may_be_masked(write.columns[inner.entry]))) {
+      return false;
     }
+  }
   return true;
 }
 
 Gap no_unique_key(const WrittenTable& table) {
-  return {fmt::format("{} has no unique key to find the rows by. If some columns serve as one, name them in "
-                      "primaryKeyColumns.",
-                      table.text().name)};
+  return {
+      fmt::format("{} has no unique key to find the rows by. If some columns serve as one, name them in "
+                  "primaryKeyColumns.",
+                  table.text().name)};
 }
 
 void require_distinct(const WrittenTable& table, const Columns& key, std::span<const Literals> rows) {
@@ -55,7 +58,8 @@ void require_distinct(const WrittenTable& table, const Columns& key, std::span<c
       value = to_lower(value);
       std::erase(value, ' ');
       if (rows.size() > 1 && std::ranges::any_of(value, [](char byte) { return (byte & 0x80) != 0; }))
-        throw Gap{fmt::format("No index makes sure that the new values of ({}) differ.", table.text().names(key))};
+        throw Gap{
+            fmt::format("No index makes sure that the new values of ({}) differ.", table.text().names(key))};
     }
     if (!seen.insert(std::move(values)).second)
       throw Gap{fmt::format("It gives several rows the same ({}).", table.text().names(key))};

@@ -17,7 +17,8 @@ struct Subject {
   std::span<const std::optional<access::VisibleShape>> shapes;  ///< Of the statement's tables.
   std::string qualifier;                                        ///< See `Clauses::qualifier`.
 
-  /// Whether a query for the node gives the value that the write will get. `besides` are parts that do not count.
+  /// Whether a query for the node gives the value that the write will get. `besides` are parts that do not
+  /// count.
   bool is_foreseeable(sql::Index node, std::span<const sql::Index> besides = {}) const;
 };
 
@@ -39,7 +40,8 @@ Steps undo_delete(const Subject& subject);
 
 Gap no_unique_key(const WrittenTable& table);
 
-/// That rows have other keys than each other, which for one that the engine does not enforce nobody else sees to.
+/// That rows have other keys than each other, which for one that the engine does not enforce nobody else sees
+/// to.
 void require_distinct(const WrittenTable& table, const Columns& key, std::span<const Literals> rows);
 
 /// Of `changed`, those that a plan sets back.

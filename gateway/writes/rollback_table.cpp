@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "access/names.hpp"
 #include "base/text.hpp"
@@ -14,7 +15,8 @@ namespace {
 
 const RollbackEngine& engine_for(const access::View& view, const sql::Syntax& syntax) {
   const RollbackEngine* engine = rollback_engine(*syntax.dialect);
-  if (!engine) throw Gap{fmt::format("It is not known how to write {}'s values exactly.", view.session().engine)};
+  if (!engine)
+    throw Gap{fmt::format("It is not known how to write {}'s values exactly.", view.session().engine)};
   return *engine;
 }
 
@@ -25,17 +27,19 @@ bool is_referrer_alike(const catalog::Referrer& a, const catalog::Referrer& b) {
 
 }  // namespace
 
-WrittenTable::WrittenTable(const access::View& view, const sql::Syntax& syntax, const access::VisibleShape& visible,
-                           std::span<const std::string> key_columns)
+WrittenTable::WrittenTable(const access::View& view, const sql::Syntax& syntax,
+                           const access::VisibleShape& visible, std::span<const std::string> key_columns)
     : view_(view),
       syntax_(syntax),
       engine_(engine_for(view, syntax)),
-      shape_(std::move(view.catalog.shapes(view.lease, {&visible.table, 1}, view.age, catalog::Detail::effects)[0])) {
+      shape_(std::move(
+          view.catalog.shapes(view.lease, {&visible.table, 1}, view.age, catalog::Detail::effects)[0])) {
   std::vector<std::string> visible_names;
   for (const catalog::Column& seen : visible.columns) visible_names.push_back(seen.name);
   for (const catalog::Column& each : shape_.columns) {
     const auto seen = std::ranges::find(visible_names, each.name);
-    open_.push_back(seen != visible_names.end() && visible.sights[seen - visible_names.begin()] == access::Sight::open);
+    sights_.push_back(seen == visible_names.end() ? access::Sight::denied
+                                                  : visible.sights[seen - visible_names.begin()]);
     text_.columns.push_back(quoted(each.name));
   }
   text_.name = (engine_.names_schemas ? quoted(shape_.table.schema) + '.' : "") + quoted(shape_.table.name);
@@ -43,11 +47,13 @@ WrittenTable::WrittenTable(const access::View& view, const sql::Syntax& syntax, 
   for (const std::string& name : key_columns) {
     auto seen = std::ranges::find(visible_names, name);
     if (seen == visible_names.end())
-      seen = std::ranges::find_if(visible_names, [&](const auto& other) { return equal_ignoring_case(name, other); });
+      seen = std::ranges::find_if(visible_names,
+                                  [&](const auto& other) { return equal_ignoring_case(name, other); });
     if (seen == visible_names.end()) {
-      throw Error(ErrorCode::invalid_argument,
-                  fmt::format("Input validation error: Field 'primaryKeyColumns': {} has no column {}. It has: {}",
-                              shape_.table.name, access::dotted({}, name), join(visible_names)));
+      throw Error(
+          ErrorCode::invalid_argument,
+          fmt::format("Input validation error: Field 'primaryKeyColumns': {} has no column {}. It has: {}",
+                      shape_.table.name, access::dotted({}, name), join(visible_names)));
     }
     callers_key_ = callers_key_ + places_of({&*seen, 1});
   }
@@ -70,21 +76,25 @@ void WrittenTable::take_in_relatives() {
       std::ranges::any_of(shape_.columns, &catalog::Column::internal)) {
     throw Gap{fmt::format("{} is not a plain table.", text_.name)};
   }
-  if (!partitioned_ && !origins->children.empty()) throw Gap{fmt::format("Other tables inherit from {}.", text_.name)};
+  if (!partitioned_ && !origins->children.empty())
+    throw Gap{fmt::format("Other tables inherit from {}.", text_.name)};
 
   for (const auto side : {&catalog::Origins::children, &catalog::Origins::parents}) {
     for (std::vector generation{origins}; !generation.empty();) {
       std::vector<catalog::Table> tables;
       for (const auto& one : generation) {
-        for (const auto& relative : (*one).*side) tables.push_back({relative.schema, relative.table, {}, {}, {}});
+        for (const auto& relative : (*one).*side)
+          tables.push_back({relative.schema, relative.table, {}, {}, {}});
       }
       if (tables.empty()) break;
-      for (const auto& relative : view_.catalog.shapes(view_.lease, tables, view_.age, catalog::Detail::effects)) {
+      for (const auto& relative :
+           view_.catalog.shapes(view_.lease, tables, view_.age, catalog::Detail::effects)) {
         if (side == &catalog::Origins::children && shape_.triggers && relative.triggers)
           std::ranges::copy(*relative.triggers, std::back_inserter(*shape_.triggers));
         if (!shape_.referrers || !relative.referrers) continue;
         for (const catalog::Referrer& referrer : *relative.referrers) {
-          if (std::ranges::none_of(*shape_.referrers, [&](const auto& known) { return is_referrer_alike(known, referrer); }))
+          if (std::ranges::none_of(*shape_.referrers,
+                                   [&](const auto& known) { return is_referrer_alike(known, referrer); }))
             shape_.referrers->push_back(referrer);
         }
       }
@@ -110,12 +120,15 @@ void WrittenTable::list_uniques() {
     uniques_.push_back(std::move(unique));
   }
   const Columns nullable = all(&catalog::Column::nullable);
-  std::ranges::stable_partition(uniques_, [&](const Unique& unique) { return !overlap(unique.columns, nullable); });
+  std::ranges::stable_partition(uniques_,
+                                [&](const Unique& unique) { return !overlap(unique.columns, nullable); });
 }
 
 Columns WrittenTable::places_of(std::span<const std::string> names) const {
   Columns places;
-  for (const std::string& name : names) places = places + all([&](const catalog::Column& c) { return c.name == name; });
+  for (const std::string& name : names)
+    places = places +
+             all([&](const catalog::Column& each) { return sql::names_column(syntax_, name, each.name); });
   return places;
 }
 
@@ -136,8 +149,9 @@ Columns WrittenTable::mentioned_in(std::string_view expression) const {
 }
 
 std::size_t WrittenTable::place_of(std::string_view name) const {
-  const Columns found = all([&](const catalog::Column& each) { return sql::names_column(syntax_, name, each.name); });
-  if (found.empty()) throw Gap{fmt::format("{} has no column {}.", text_.name, access::dotted({}, name))};
+  const Columns found = places_of(std::array{std::string(name)});
+  if (found.empty() || sights_[found[0]] == access::Sight::denied)
+    throw Gap{fmt::format("{} has no column {}.", text_.name, access::dotted({}, name))};
   return found[0];
 }
 
@@ -165,7 +179,8 @@ std::vector<Columns> WrittenTable::keys() const {
   std::vector<Columns> found;
   for (const Unique& unique : uniques_) {
     if (!unique.partial && !unique.columns.empty() && unique.columns == unique.inputs &&
-        std::ranges::all_of(unique.columns, [&](std::size_t place) { return open_[place]; })) {
+        std::ranges::all_of(unique.columns,
+                            [&](std::size_t place) { return sights_[place] == access::Sight::open; })) {
       found.push_back(unique.columns);
     }
   }
@@ -183,8 +198,7 @@ std::vector<std::pair<Columns, Columns>> WrittenTable::self_references() const {
   for (const catalog::Key& key : shape_.keys) {
     if (key.kind == catalog::Key::Kind::foreign && key.target_schema == shape_.table.schema &&
         catalog::same_name(view_.session(), key.target_table, shape_.table.name)) {
-      auto& [own, targets] = found.emplace_back(places_of(key.columns), Columns());
-      for (const std::string& name : key.target_columns) targets.push_back(place_of(name));
+      found.emplace_back(places_of(key.columns), places_of(key.target_columns));
     }
   }
   return found;
@@ -199,7 +213,8 @@ std::vector<std::string> WrittenTable::assumptions() const {
 
 void WrittenTable::require_open(const Columns& columns) const {
   for (const std::size_t place : columns) {
-    if (!open_[place]) throw Gap{"It takes values that are masked or that you may not read."};
+    if (sights_[place] != access::Sight::open)
+      throw Gap{"It takes values that are masked or that you may not read."};
   }
 }
 
@@ -223,17 +238,18 @@ void WrittenTable::require_no_cascade(const Columns& key, std::span<const Litera
   }
 }
 
-void WrittenTable::require_no_followers(const Columns& key, const Columns& changed, std::span<const Literals> rows,
+void WrittenTable::require_no_followers(const Columns& key, const Columns& changed,
+                                        std::span<const Literals> rows,
                                         std::span<const Literals> after) const {
   if (!shape_.referrers) return;
   for (const catalog::Referrer& referrer : *shape_.referrers) {
-    Columns targets;
-    for (const std::string& name : referrer.key.target_columns) targets.push_back(place_of(name));
+    Columns targets = places_of(referrer.key.target_columns);
     std::erase_if(targets, [&](std::size_t place) { return std::ranges::count(changed, place) == 0; });
 
     std::vector<Literals> moving;
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      if (std::ranges::any_of(targets, [&](std::size_t at) { return after[i][at].empty() || after[i][at] != rows[i][at]; }))
+      if (std::ranges::any_of(
+              targets, [&](std::size_t at) { return after[i][at].empty() || after[i][at] != rows[i][at]; }))
         moving.push_back(rows[i]);
     }
     // Among several rows, one may take over a value that is pointed to, and then the engine lets that pass.

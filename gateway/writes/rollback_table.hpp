@@ -24,8 +24,8 @@ struct Unique {
   bool partial = false;
 };
 
-/// The table that a write changes: what the catalog knows of it, hidden or not, and what the caller may read of
-/// it. Its members throw Gap, and Error if a read is refused or fails.
+/// The table that a write changes: what the catalog knows of it, hidden or not, and what the caller may read
+/// of it. Its members throw Gap, and Error if a read is refused or fails.
 class WrittenTable {
  public:
   WrittenTable(const access::View& view, const sql::Syntax& syntax, const access::VisibleShape& visible,
@@ -45,7 +45,8 @@ class WrittenTable {
   /// The primary key is first, and then those that hold no NULL.
   const std::vector<Unique>& uniques() const { return uniques_; }
 
-  /// What may tell rows apart, best first: the caller's columns, or else each unique key that is open to them.
+  /// What may tell rows apart, best first: the caller's columns, or else each unique key that is open to
+  /// them.
   std::vector<Columns> keys() const;
   bool is_enforced(const Columns& key) const;
 
@@ -100,14 +101,14 @@ class WrittenTable {
   Columns mentioned_in(std::string_view expression) const;
   TableText compared(std::string_view qualifier) const;
   std::string quoted(std::string_view name) const;
-  void require_no_children(const catalog::Referrer& referrer, const Columns& key, std::span<const Literals> rows,
-                           bool but_among_them) const;
+  void require_no_children(const catalog::Referrer& referrer, const Columns& key,
+                           std::span<const Literals> rows, bool but_among_them) const;
 
   const access::View& view_;
   const sql::Syntax syntax_;
   const RollbackEngine& engine_;
   catalog::Shape shape_;
-  std::vector<bool> open_;
+  std::vector<access::Sight> sights_;
   TableText text_;
   Columns callers_key_;
   std::vector<Unique> uniques_;
