@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/commands.hpp"
+#include "app/export_files.hpp"
 #include "app/installation.hpp"
 #include "app/interruption.hpp"
 #include "base/log.hpp"
@@ -48,6 +49,7 @@ int call(const Target& target, const std::string& tool, const std::string& argum
   const Interruption interruption(Interruption::Hangup::stops);
   std::promise<mcp::Outcome<mcp::ToolResult>> replied;
   service::Gateway gateway(settings, drivers_for(settings.server), /*probing=*/false);
+  gateway.set_outlet(standard_output_outlet(interruption.token()));
   const std::stop_callback on_signal(interruption.token(), [&] { gateway.pools().stop(); });
 
   const std::string prefix = gateway.snapshot()->prefix;

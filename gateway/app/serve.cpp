@@ -6,6 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "app/commands.hpp"
+#include "app/export_files.hpp"
+#include "app/export_links.hpp"
 #include "app/installation.hpp"
 #include "app/interruption.hpp"
 #include "app/reloader.hpp"
@@ -87,7 +89,7 @@ http::Options options_for(const config::Settings& settings, service::Gateway& ga
           .tls_key = server.tls_key,
           .authenticator = std::make_shared<identity::Authenticator>(settings),
           .on_refused = record_refusal,
-          .routes = {state::callback_route(gateway.store())}};
+          .routes = {state::callback_route(gateway.store()), download_route(gateway)}};
 }
 
 Interruption::Hangup hangup_for(const Target& target) {
@@ -116,6 +118,7 @@ int serve_http(const Target& target, const Start& start, void (*on_listening)(co
   const auto all_drivers = drivers_for(settings.server);
   if (!settings.server.driver_dirs.empty()) all_drivers->all();  // So that a bad file is reported now.
   service::Gateway gateway(settings, all_drivers, /*probing=*/true);
+  gateway.set_outlet(link_outlet());
   const http::Options options = options_for(settings, gateway);
   http::Server server(gateway, options,
                       [&] { return readiness_of(gateway.snapshot()->everything().databases); });
@@ -168,6 +171,7 @@ int stdio(const Target& target) {
   Caller caller = target.caller_in(settings);
   Interruption interruption(hangup_for(target));
   service::Gateway gateway(settings, drivers_for(settings.server), /*probing=*/false);
+  gateway.set_outlet(file_outlet(interruption.token()));
   const Reloader reloader(target, start.stamps, gateway, interruption);
   // A .prp file's connection is reported at start-up, but the client does not wait for it.
   const std::future<void> tried = settings.from_prp ? try_connections(gateway) : std::future<void>();

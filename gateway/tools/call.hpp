@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <functional>
 #include <memory>
@@ -38,6 +39,7 @@ struct Services {
   std::shared_ptr<source::Drivers> drivers;
   state::Store& store;
   Errands& errands;
+  mutable std::atomic<std::size_t> running_exports = 0;
 };
 
 /// What the callers who have the same roles may use, under one version of the settings.

@@ -332,7 +332,8 @@ Steps undo_insert(const Subject& subject) {
   table.require_no_triggers({Event::insert, Event::remove});
   if (collisions.overwrites()) table.require_no_triggers({Event::update});
 
-  std::vector<Columns> keys = collisions.arbiter.empty() ? table.keys() : std::vector<Columns>{collisions.arbiter};
+  std::vector<Columns> keys =
+      collisions.arbiter.empty() ? table.keys() : std::vector<Columns>{collisions.arbiter};
   if (keys.empty()) throw no_unique_key(table);
   Columns wanted;
   for (const Columns& key : keys) wanted = wanted + key;
