@@ -1,0 +1,5 @@
+if(NOT SLUICE_BUILD_TESTS)
+  return()
+endif()
+
+program_test(export ../export/export.test.mjs "node;database")
