@@ -57,7 +57,7 @@ struct Transfer {
       copy(result);
       result.close();
     } catch (const source::DatabaseError& error) {
-      throw access::error_for(view, read.statement(), error);
+      access::rethrow_for(view, read.statement(), error);
     }
     return access::notices_for(view, read.statement(), result.notices());
   }

@@ -145,7 +145,7 @@ void plan(RollbackScript& script, const access::View& view, const Clauses& claus
       const sql::TableRef& missing = write.tables[target];
       throw Error(
           ErrorCode::schema_not_available,
-          fmt::format("Source '{}' has no table {}.{}", view.settings.name,
+          fmt::format("Source '{}' has no table {}. {}", view.settings.name,
                       access::dotted(missing.schema, missing.name),
                       access::close_tables(view.session(), missing.name, access::exposed_names(view))));
     }

@@ -203,7 +203,9 @@ Steps undo_delete(const Subject& subject) {
   table.require_no_triggers({Event::remove, Event::insert});
   if (subject.clauses.has_option("ignore")) throw Gap{"With IGNORE, it may leave some of the rows in place."};
   const std::vector<Columns> keys = table.keys();
-  const Columns key = keys.empty() ? Columns() : keys[0];
+  const bool needs_key = !subject.qualifier.empty() || subject.clauses.clause(NodeKind::limit) != no_index ||
+                         table.may_cascade();
+  const Columns key = needs_key && !keys.empty() ? keys[0] : Columns();
   const Columns columns = table.all([](const catalog::Column& column) { return !column.generated; });
 
   std::vector<Literals> rows = matched_rows(subject, key, columns);

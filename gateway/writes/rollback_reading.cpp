@@ -79,7 +79,7 @@ std::vector<std::string> WrittenTable::read(const std::string& query,
     }
     rows.close();
   } catch (const source::DatabaseError& error) {
-    throw access::error_for(view_, checked.statement(), error);
+    access::rethrow_for(view_, checked.statement(), error);
   }
   if (gap) throw Gap(*gap);
   return typed ? rows.types() : std::vector<std::string>();

@@ -229,6 +229,12 @@ void WrittenTable::require_no_triggers(std::initializer_list<catalog::Trigger::E
   }
 }
 
+bool WrittenTable::may_cascade() const {
+  return shape_.referrers && std::ranges::any_of(*shape_.referrers, [](const catalog::Referrer& referrer) {
+           return referrer.key.on_delete != catalog::Key::Action::refuse;
+         });
+}
+
 void WrittenTable::require_no_cascade(const Columns& key, std::span<const Literals> rows) const {
   if (!shape_.referrers) return;
   for (const catalog::Referrer& referrer : *shape_.referrers) {

@@ -59,6 +59,8 @@ class WrittenTable {
   void require_open(const Columns& columns) const;
   void require_no_triggers(std::initializer_list<catalog::Trigger::Event> events) const;
 
+  bool may_cascade() const;
+
   /// That deleting the rows changes no others, through a foreign key.
   void require_no_cascade(const Columns& key, std::span<const Literals> rows) const;
 
