@@ -22,10 +22,6 @@ class Read {
   /// Throws Error for what can be refused before a connection is borrowed.
   Read(std::string sql, std::vector<Parameter> parameters, const source::Source& source);
 
-  /// For whoever has a connection already: all the checks are left to `prepare`.
-  Read(std::string sql, std::vector<Parameter> parameters)
-      : sql_(std::move(sql)), parameters_(std::move(parameters)) {}
-
   /// Makes the checks that need the catalog, and gives the text to run, with its masks in place. Throws
   /// Error. Pass the engine's errors through `error_for`, and its notices through `notices_for`.
   Prepared prepare(const View& view);
