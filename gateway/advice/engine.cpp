@@ -13,6 +13,7 @@ constexpr Engine mysql_engine{
     .name = "MySQL",
     .typing = Typing::coercing,
     .loose_enums = true,
+    .matches_generated_columns = true,
     .longest_indexed_text = 255,
     .expression_index = index_on_expression,
     .text_search = "search for words with MATCH ({1}) AGAINST (...) and a FULLTEXT index on {0} ({1})"};
@@ -21,6 +22,7 @@ constexpr Engine mariadb_engine = [] {
   Engine engine = mysql_engine;
   engine.dialect = "mariadb";
   engine.name = "MariaDB";
+  engine.matches_generated_columns = false;
   engine.date_ranges_since = 110100;
   engine.expression_index = Engine{}.expression_index;
   return engine;

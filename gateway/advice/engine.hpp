@@ -34,6 +34,8 @@ struct Engine {
   bool plans_not_in = true;
   /// An index is created on a bare table name.
   bool indexes_bare_table = false;
+  /// For an expression, it uses the index on a generated column that holds the same.
+  bool matches_generated_columns = false;
   /// From this version it uses a plain index for `YEAR(x) = ...` and `DATE(x) = ...`.
   std::uint32_t date_ranges_since = UINT32_MAX;
   /// Longer text, and text of no stated length, is indexed only by its start.

@@ -107,21 +107,21 @@ Truths::Fact Truths::fact_of(Node node) const {
 }
 
 std::uint64_t Truths::form_of(Node node) const {
-  std::uint64_t form = mixed(1, static_cast<std::uint64_t>(node->kind));
+  std::uint64_t hash = mixed(1, static_cast<std::uint64_t>(node->kind));
   const sql::Statement& statement = analysis_.statement;
-  if (node.is(NodeKind::placeholder)) return mixed(form, statement.placeholders[node->entry].number);
-  if (node.is(NodeKind::literal)) return mixed(form, std::hash<std::string_view>()(node.text()));
+  if (node.is(NodeKind::placeholder)) return mixed(hash, statement.placeholders[node->entry].number);
+  if (node.is(NodeKind::literal)) return mixed(hash, std::hash<std::string_view>()(node.text()));
   if (node.is(NodeKind::column)) {
     const std::optional<Reference> found = analysis_.reference(node);
-    if (found && found->item != no_index) return mixed_with_words(mixed(form, found->item), found->name);
+    if (found && found->item != no_index) return mixed_with_words(mixed(hash, found->item), found->name);
   }
   std::uint32_t from = node->span.begin;
   for (Node child = node.first(); child; child = child.next()) {
-    if (from < child->span.begin) form = mixed_with_words(form, statement.text({from, child->span.begin}));
-    form = mixed(form, at(child).form);
+    if (from < child->span.begin) hash = mixed_with_words(hash, statement.text({from, child->span.begin}));
+    hash = mixed(hash, at(child).form);
     from = child->span.end;
   }
-  return from < node->span.end ? mixed_with_words(form, statement.text({from, node->span.end})) : form;
+  return from < node->span.end ? mixed_with_words(hash, statement.text({from, node->span.end})) : hash;
 }
 
 Truth Truths::truth_of(Node node) const {

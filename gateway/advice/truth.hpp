@@ -17,8 +17,8 @@ class Truths {
   Truths(const Analysis& analysis, Node part);
 
   Truth of(Node node) const { return at(node).truth; }
-  /// Whether they are written alike, apart from letter case, spaces, parentheses and needless qualifiers.
-  bool same(Node a, Node b) const { return at(a).form == at(b).form; }
+  /// A hash of how it is written, apart from letter case, spaces, parentheses and needless qualifiers.
+  std::uint64_t form(Node node) const { return at(node).form; }
 
  private:
   struct Fact {
@@ -30,6 +30,7 @@ class Truths {
   };
 
   const Fact& at(Node node) const { return facts_[node.index() - first_]; }
+  bool same(Node a, Node b) const { return form(a) == form(b); }
   Fact fact_of(Node node) const;
   std::uint64_t form_of(Node node) const;
   Truth truth_of(Node node) const;
