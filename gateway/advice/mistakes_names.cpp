@@ -5,6 +5,7 @@
 #include "advice/mistakes.hpp"
 #include "advice/values.hpp"
 #include "base/text.hpp"
+#include "sql/builtin_lists.hpp"
 #include "sql/grammar.hpp"
 
 namespace sluice::advice {
@@ -66,14 +67,8 @@ bool is_unknown(const Analysis& analysis, Node column) {
   return analysis.binding(column).kind == sql::Binding::Kind::unknown;
 }
 
-bool is_assigned(Node column) {
-  const Node whole = column.parent().is(NodeKind::row) ? column.parent() : column;
-  return whole.parent().is(NodeKind::set_item) && whole.parent().first() == whole;
-}
-
-bool is_row_id(std::string_view name) {
-  return equal_ignoring_case(name, "rowid") || equal_ignoring_case(name, "_rowid_") ||
-         equal_ignoring_case(name, "oid");
+bool is_system_column(const Analysis& analysis, std::string_view name) {
+  return sql::lists_word(analysis.statement.syntax.dialect->grammar.system_columns, to_lower(name));
 }
 
 }  // namespace
@@ -102,15 +97,8 @@ void unknown_qualifier(const Analysis& analysis, Report& report) {
 void unknown_column(const Analysis& analysis, Report& report) {
   for (const Node node : analysis.nodes(NodeKind::column)) {
     const sql::ColumnRef& written = *node.column();
-    Index item = analysis.binding(node).item;
-    bool missing = is_unknown(analysis, node) && (written.table.empty() || item != no_index);
-    if (is_assigned(node) && written.table.empty() &&
-        !analysis.statement.syntax.dialect->grammar.multi_table_writes) {
-      const Reference target = assigned_column(analysis, node);
-      item = target.item;
-      missing = lists_columns(analysis, item) && !target.column && !is_row_id(written.name);
-    }
-    if (missing)
+    const Index item = analysis.binding(node).item;
+    if (is_unknown(analysis, node) && (written.table.empty() || item != no_index))
       report_unknown(analysis, report, node, written.name,
                      item == no_index ? items_around(analysis, node) : std::vector{item});
   }
@@ -118,7 +106,7 @@ void unknown_column(const Analysis& analysis, Report& report) {
     if (!lists_columns(analysis, insertion.item)) continue;
     std::size_t place = 0;
     for (const Node name : insertion.names.children()) {
-      if (!insertion.columns[place++] && !is_row_id(name.token().value))
+      if (!insertion.columns[place++] && !is_system_column(analysis, name.token().value))
         report_unknown(analysis, report, name, name.token().value, std::vector{insertion.item});
     }
   }

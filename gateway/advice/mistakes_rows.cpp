@@ -119,7 +119,7 @@ std::optional<std::unordered_set<const catalog::Column*>> given_columns(const An
   if (insertion.names) return std::unordered_set(columns.begin(), columns.end());
   std::unordered_set<const catalog::Column*> given;
   for (const Node assignment : insertion.node.child(NodeKind::set).children())
-    given.insert(assigned_column(analysis, assignment.first()).column);
+    given.insert(analysis.column(assignment.first()));
   if (!insertion.rows) return given;
   const std::size_t count = insertion.rows.first().children().size();
   if (!insertion.rows.is(NodeKind::values) || columns.empty() ||

@@ -29,7 +29,7 @@ constexpr auto advice_rules = std::to_array<Rule<Paths>>({
     {"having-without-aggregate", Severity::low, having_without_aggregate},
     {"needless-distinct", Severity::low, needless_distinct},
     {"count-as-exists", Severity::medium, count_as_exists},
-    {"no-index", Severity::medium, no_index},
+    {"no-index", Severity::medium, missing_index},
     {"index-first-column", Severity::medium, index_first_column},
 });
 

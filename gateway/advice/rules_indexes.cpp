@@ -79,7 +79,7 @@ std::string_view part_name(const catalog::Index::Part& part) {
 
 }  // namespace
 
-void no_index(const Paths& paths, Report& report) {
+void missing_index(const Paths& paths, Report& report) {
   for (const MissingIndex& missing : missing_indexes(paths)) {
     if (missing.composite) continue;
     const IndexAdvice& advice = missing.advice;

@@ -13,7 +13,7 @@ void function_on_column(const Paths& paths, Report& report);
 void implicit_conversion(const Paths& paths, Report& report);
 void or_across_columns(const Paths& paths, Report& report);
 void only_negative_filters(const Paths& paths, Report& report);
-void no_index(const Paths& paths, Report& report);
+void missing_index(const Paths& paths, Report& report);
 void index_first_column(const Paths& paths, Report& report);
 
 void select_star(const Paths& paths, Report& report);

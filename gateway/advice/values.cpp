@@ -1,7 +1,5 @@
 #include "advice/values.hpp"
 
-#include "sql/grammar.hpp"
-
 namespace sluice::advice {
 namespace {
 
@@ -51,15 +49,6 @@ std::vector<Insertion> insertions_of(const Analysis& analysis) {
   return insertions;
 }
 
-Reference assigned_column(const Analysis& analysis, Node target) {
-  const Block* block = analysis.block_at(target);
-  if (!target.column() || !block || block->items.empty()) return {};
-  if (analysis.statement.syntax.dialect->grammar.multi_table_writes || !target.column()->table.empty())
-    return analysis.reference(target).value_or(Reference{});
-  const std::string_view name = target.column()->name;
-  return {target, name, block->items[0], analysis.find_column(block->items[0], name)};
-}
-
 std::vector<Meeting> stored_values(const Analysis& analysis) {
   std::vector<Meeting> meetings;
   for (const Insertion& insertion : insertions_of(analysis)) {
@@ -76,8 +65,8 @@ std::vector<Meeting> stored_values(const Analysis& analysis) {
     Node target = in_rows ? assignment.first().first() : assignment.first();
     Node value = in_rows ? assignment.second().first() : assignment.second();
     for (; target && value; target = in_rows ? target.next() : Node(), value = value.next()) {
-      if (const Reference column = assigned_column(analysis, target); column.column)
-        meetings.push_back({column.column, column.item, value, {}, inserted});
+      if (const std::optional<Reference> column = analysis.reference(target); column && column->column)
+        meetings.push_back({column->column, column->item, value, {}, inserted});
     }
   }
   return meetings;

@@ -32,9 +32,6 @@ struct Meeting {
 std::vector<Meeting> stored_values(const Analysis& analysis);
 std::vector<Meeting> compared_values(const Analysis& analysis);
 
-/// What the left side of an assignment in SET means.
-Reference assigned_column(const Analysis& analysis, Node target);
-
 /// "customer.email"
 std::string label_of(const Analysis& analysis, Index item, const catalog::Column& column);
 
