@@ -39,7 +39,9 @@ Severity weight_of(const Analysis& analysis, Index item) {
   constexpr std::uint64_t many_rows = 10'000, very_many_rows = 100'000;
   const catalog::Shape* shape = analysis.shape(item);
   if (!shape || !shape->rows) return Severity::medium;
-  return *shape->rows < many_rows ? Severity::low : *shape->rows < very_many_rows ? Severity::medium : Severity::high;
+  return *shape->rows < many_rows        ? Severity::low
+         : *shape->rows < very_many_rows ? Severity::medium
+                                         : Severity::high;
 }
 
 std::string sized_name(const Analysis& analysis, Index item) {

@@ -30,7 +30,8 @@ std::optional<Severity> cost_without(const Paths& paths, const Block& block, con
     if (starts_right || (!block.limit && (block.items.size() > 1 || path.filtered))) return std::nullopt;
     return block.limit ? weight : Severity::low;
   }
-  const auto lookup = std::ranges::find(path.lookups, advice.span, [](const Lookup& one) { return one.column.node->span; });
+  const auto lookup =
+      std::ranges::find(path.lookups, advice.span, [](const Lookup& one) { return one.column.node->span; });
   if (lookup == path.lookups.end() || paths.leads_index(lookup->column)) return std::nullopt;
   if (!lookup->joins()) {
     // A flag picks too many rows for an index to pay; and so, often, does IS NULL.
@@ -40,7 +41,9 @@ std::optional<Severity> cost_without(const Paths& paths, const Block& block, con
   }
   if (paths.is_selective(lookup->partner) || paths.of(lookup->partner).filtered) return weight;
   // Every row is wanted, so one index on either side will do.
-  const auto leads_back = [&](const Lookup& other) { return other.partner == advice.item && paths.leads_index(other.column); };
+  const auto leads_back = [&](const Lookup& other) {
+    return other.partner == advice.item && paths.leads_index(other.column);
+  };
   if (std::ranges::any_of(paths.of(lookup->partner).lookups, leads_back)) return std::nullopt;
   return std::max(weight, Severity::medium);
 }
@@ -51,13 +54,17 @@ std::vector<MissingIndex> missing_indexes(const Paths& paths) {
   for (const Block& block : analysis.blocks()) {
     if (block.items.size() > Paths::most_items) continue;
     for (const Index item : block.items) {
-      if (paths.of(item).indexed || is_small(analysis, item) || analysis.known(item).lacks_structure) continue;
+      if (paths.of(item).indexed || is_small(analysis, item) || analysis.known(item).lacks_structure)
+        continue;
       for (IndexAdvice& advice : index_advice(paths, item)) {
-        const std::optional<Severity> cost = advice.create.empty() ? std::nullopt : cost_without(paths, block, advice);
+        const std::optional<Severity> cost =
+            advice.create.empty() ? std::nullopt : cost_without(paths, block, advice);
         if (!cost) continue;
         const std::vector<catalog::Index>& indexes = *indexes_of(analysis, item);
         const auto composite = std::ranges::find_if(indexes, [&](const catalog::Index& index) {
-          const auto is_wanted = [&](const catalog::Index::Part& part) { return std::ranges::count(advice.columns, part.column) > 0; };
+          const auto is_wanted = [&](const catalog::Index::Part& part) {
+            return std::ranges::count(advice.columns, part.column) > 0;
+          };
           return is_ordered(index) && !index.partial && !index.parts.empty() && !is_wanted(index.parts[0]) &&
                  std::ranges::any_of(index.parts, is_wanted);
         });
@@ -70,11 +77,14 @@ std::vector<MissingIndex> missing_indexes(const Paths& paths) {
 }
 
 std::string consequence(const Analysis& analysis, const IndexAdvice& advice) {
-  return fmt::format("all of {} is read{}", sized_name(analysis, advice.item), advice.purpose == Purpose::sort ? " and sorted" : "");
+  return fmt::format("all of {} is read{}", sized_name(analysis, advice.item),
+                     advice.purpose == Purpose::sort ? " and sorted" : "");
 }
 
 std::string_view part_name(const catalog::Index::Part& part) {
-  return !part.column.empty() ? part.column : !part.expression.empty() ? std::string_view(part.expression) : "an expression";
+  return !part.column.empty()       ? part.column
+         : !part.expression.empty() ? std::string_view(part.expression)
+                                    : "an expression";
 }
 
 }  // namespace
@@ -85,7 +95,9 @@ void missing_index(const Paths& paths, Report& report) {
     const IndexAdvice& advice = missing.advice;
     report.add(missing.severity, advice.span,
                fmt::format("No index serves the {} on {}, so {}.",
-                           advice.purpose == Purpose::filter ? "filter" : advice.purpose == Purpose::join ? "join" : "sort",
+                           advice.purpose == Purpose::filter ? "filter"
+                           : advice.purpose == Purpose::join ? "join"
+                                                             : "sort",
                            advice.columns[0], consequence(paths.analysis, advice)),
                advice.create);
   }
@@ -97,8 +109,10 @@ void index_first_column(const Paths& paths, Report& report) {
     std::vector<std::string> parts;
     for (const catalog::Index::Part& part : missing.composite->parts) parts.emplace_back(part_name(part));
     report.add(missing.severity, missing.advice.span,
-               fmt::format("The index {} ({}) starts with {}, which the statement does not give, so it is of little use and {}.",
-                           missing.composite->name, join(parts), parts[0], consequence(paths.analysis, missing.advice)),
+               fmt::format("The index {} ({}) starts with {}, which the statement does not give, so it is of "
+                           "little use and {}.",
+                           missing.composite->name, join(parts), parts[0],
+                           consequence(paths.analysis, missing.advice)),
                fmt::format("Filter on {} too, or {}", parts[0], missing.advice.create));
   }
 }

@@ -21,7 +21,8 @@ class Ties {
 
   std::size_t group_of(Index item) {
     auto place = static_cast<std::size_t>(std::ranges::lower_bound(items_, item) - items_.begin());
-    for (place = std::min(place, items_.size() - 1); group_[place] != place;) place = group_[place] = group_[group_[place]];
+    for (place = std::min(place, items_.size() - 1); group_[place] != place;)
+      place = group_[place] = group_[group_[place]];
     return place;
   }
 
@@ -44,7 +45,9 @@ std::optional<Ties> ties_of(const Analysis& analysis, const Block& block) {
     }
   }
   for (const Node join : block.joins) {
-    if (!join.child(NodeKind::names) && join.token().keyword != "natural"_kw && join.token().keyword != "positional"_kw) continue;
+    if (!join.child(NodeKind::names) && join.token().keyword != "natural"_kw &&
+        join.token().keyword != "positional"_kw)
+      continue;
     const auto right = std::ranges::upper_bound(block.items, join.first().index(), {}, node_of);
     if (right != block.items.begin() && right != block.items.end()) ties.tie(*right, right[-1]);
   }
@@ -63,7 +66,8 @@ std::string foreign_key_between(const Analysis& analysis, Index from, Index to) 
   const catalog::Shape *source = analysis.shape(from), *target = analysis.shape(to);
   if (!source || !target) return "";
   for (const catalog::Key& key : source->keys) {
-    if (key.kind != catalog::Key::Kind::foreign || key.target_table != target->table.name || key.target_columns.size() != key.columns.size())
+    if (key.kind != catalog::Key::Kind::foreign || key.target_table != target->table.name ||
+        key.target_columns.size() != key.columns.size())
       continue;
     std::vector<std::string> parts;
     for (std::size_t i = 0; i < key.columns.size(); ++i) {
@@ -84,11 +88,13 @@ void report_product(const Analysis& analysis, const Block& block, Index first, I
   const Node node = analysis.node(analysis.statement.items[item].node);
   const bool is_meant = node.parent().is(NodeKind::join, "cross"_kw);
   if (is_meant && is_small(analysis, first) && is_small(analysis, item)) return;
-  report.add(is_meant ? Severity::medium : Severity::high, node,
-             fmt::format("No condition ties {} to {}, so every row of one is paired with every row of the other.",
-                         sized_name(analysis, item), sized_name(analysis, first)),
-             condition.empty() ? fmt::format("Add the condition that joins {}, unless every pair is wanted.", analysis.name_of(item))
-                               : fmt::format("Join them ON {}.", condition));
+  report.add(
+      is_meant ? Severity::medium : Severity::high, node,
+      fmt::format("No condition ties {} to {}, so every row of one is paired with every row of the other.",
+                  sized_name(analysis, item), sized_name(analysis, first)),
+      condition.empty() ? fmt::format("Add the condition that joins {}, unless every pair is wanted.",
+                                      analysis.name_of(item))
+                        : fmt::format("Join them ON {}.", condition));
 }
 
 const Block* select_in(const Analysis& analysis, Node subquery) {
@@ -105,7 +111,9 @@ std::optional<bool> asks_for_any(Outcomes accepted, Node value, bool count_is_le
   const Constant bound = value.constant();
   if (bound.kind != Constant::Kind::number) return std::nullopt;
   const auto holds_for = [&](double count) {
-    return (accepted & (count == bound.number ? equal : (count < bound.number) == count_is_left ? less : greater)) != 0;
+    return (accepted & (count == bound.number                     ? equal
+                        : (count < bound.number) == count_is_left ? less
+                                                                  : greater)) != 0;
   };
   if (bound.number > 1 || holds_for(0) == holds_for(1) || holds_for(1) != holds_for(2)) return std::nullopt;
   return holds_for(1);
@@ -123,13 +131,17 @@ void cartesian_join(const Paths& paths, Report& report) {
     Index first = no_index;
     for (const Index item : block.items) {
       const sql::FromItem& entry = analysis.statement.items[item];
-      const Node holder = analysis.node(entry.kind == sql::FromItem::Kind::cte ? analysis.statement.ctes[entry.target].node : entry.node);
+      const Node holder = analysis.node(
+          entry.kind == sql::FromItem::Kind::cte ? analysis.statement.ctes[entry.target].node : entry.node);
       const bool is_made_up = entry.kind == sql::FromItem::Kind::function ||
                               (!analysis.is_table(item) && !holder.body().is(NodeKind::select));
-      const bool may_be_one_row = !analysis.shape(item) && std::ranges::any_of(paths.of(item).lookups, [](const Lookup& lookup) {
-        return lookup.kind == Lookup::Kind::equal && !lookup.joins();
-      });
-      if (is_made_up || may_be_one_row || paths.of(item).single || !groups.try_emplace(ties->group_of(item), item).second) continue;
+      const bool may_be_one_row =
+          !analysis.shape(item) && std::ranges::any_of(paths.of(item).lookups, [](const Lookup& lookup) {
+            return lookup.kind == Lookup::Kind::equal && !lookup.joins();
+          });
+      if (is_made_up || may_be_one_row || paths.of(item).single ||
+          !groups.try_emplace(ties->group_of(item), item).second)
+        continue;
       if (first == no_index) {
         first = item;
       } else if (!report.is_full()) {
@@ -146,9 +158,11 @@ void too_many_joins(const Paths& paths, Report& report) {
     const Index item = block.items[most_tables];
     report.add(block.items.size() > 2 * most_tables ? Severity::medium : Severity::low,
                paths.analysis.node(paths.analysis.statement.items[item].node),
-               fmt::format("The query joins {} tables; past about {}, planners no longer weigh every order, and their estimates drift.",
+               fmt::format("The query joins {} tables; past about {}, planners no longer weigh every order, "
+                           "and their estimates drift.",
                            block.items.size(), most_tables),
-               "Drop the joins whose columns are not needed, or split the query, with the most selective part first.");
+               "Drop the joins whose columns are not needed, or split the query, with the most selective "
+               "part first.");
   }
 }
 
@@ -161,18 +175,28 @@ void not_in_subquery(const Paths& paths, Report& report) {
     const bool is_plain = inner && inner->outputs.size() == 1 && !inner->items.empty();
     const std::optional<Reference> column = is_plain ? analysis.reference(inner->outputs[0]) : std::nullopt;
     const auto excludes_null = [&](const Condition& condition) {
-      const Node asked = condition.node.is(NodeKind::negation) && condition.node.first().null_test() == true ? condition.node.first().first() : Node();
+      const Node asked = condition.node.is(NodeKind::negation) && condition.node.first().null_test() == true
+                             ? condition.node.first().first()
+                             : Node();
       const std::optional<Reference> other = analysis.reference(asked);
       return other && other->same_column(*column);
     };
-    const bool never_null = column && ((column->column && !column->column->nullable && !inner->has_outer_joins) ||
-                                       std::ranges::any_of(inner->conditions, excludes_null));
-    if (never_null && (analysis.engine.plans_not_in || is_small(analysis, column->item) || paths.of(column->item).indexed)) continue;
+    const bool never_null =
+        column && ((column->column && !column->column->nullable && !inner->has_outer_joins) ||
+                   std::ranges::any_of(inner->conditions, excludes_null));
+    if (never_null &&
+        (analysis.engine.plans_not_in || is_small(analysis, column->item) || paths.of(column->item).indexed))
+      continue;
     const std::string value = column ? column->node.excerpt() : "a value";
     report.add(never_null ? weight_of(analysis, column->item) : Severity::medium, test,
-               never_null ? fmt::format("{} cannot plan NOT IN as an anti-join, and reads the subquery again for each row once it outgrows memory.", analysis.engine.name)
-                          : fmt::format("If {} is NULL in any row of the subquery, NOT IN is true for no row at all; planners handle it badly for that reason.", value),
-               column ? fmt::format("Write NOT EXISTS (SELECT 1 FROM {} WHERE its {} = the outer {}).", analysis.name_of(column->item), column->name, test.first().excerpt())
+               never_null ? fmt::format("{} cannot plan NOT IN as an anti-join, and reads the subquery again "
+                                        "for each row once it outgrows memory.",
+                                        analysis.engine.name)
+                          : fmt::format("If {} is NULL in any row of the subquery, NOT IN is true for no row "
+                                        "at all; planners handle it badly for that reason.",
+                                        value),
+               column ? fmt::format("Write NOT EXISTS (SELECT 1 FROM {} WHERE its {} = the outer {}).",
+                                    analysis.name_of(column->item), column->name, test.first().excerpt())
                       : "Write NOT EXISTS (...), with the comparison in its WHERE.");
   }
 }
@@ -184,23 +208,35 @@ void correlated_subquery(const Paths& paths, Report& report) {
   std::vector<bool> selected(analysis.statement.tree.nodes.size());
   for (auto i = static_cast<Index>(selected.size()); i-- > 0;) {
     const Node subquery = analysis.node(i), around = subquery.parent();
-    selected[i] = around && !around.is(NodeKind::subquery) && (around.is(NodeKind::output) || selected[around.index()]);
+    selected[i] =
+        around && !around.is(NodeKind::subquery) && (around.is(NodeKind::output) || selected[around.index()]);
     const Block* outer = selected[i] ? analysis.block_at(around) : nullptr;
     const Block* inner = outer ? select_in(analysis, subquery) : nullptr;
-    if (!inner || inner->items.empty() || outer->references_in(subquery).empty() || !std::ranges::all_of(inner->items, [&](Index item) {
-          return analysis.statement.items[item].kind != sql::FromItem::Kind::function; }))
+    if (!inner || inner->items.empty() || outer->references_in(subquery).empty() ||
+        !std::ranges::all_of(inner->items, [&](Index item) {
+          return analysis.statement.items[item].kind != sql::FromItem::Kind::function;
+        }))
       continue;
     const Reference& link = outer->references_in(subquery)[0];
-    const bool is_cheap = std::ranges::all_of(inner->items, [&](Index item) { return paths.of(item).indexed || is_small(analysis, item); });
-    const bool runs_seldom = outer->row_limit().value_or(few_runs + 1) <= few_runs || paths.of(link.item).indexed;
+    const bool is_cheap = std::ranges::all_of(
+        inner->items, [&](Index item) { return paths.of(item).indexed || is_small(analysis, item); });
+    const bool runs_seldom =
+        outer->row_limit().value_or(few_runs + 1) <= few_runs || paths.of(link.item).indexed;
     if (paths.of(link.item).single || (is_cheap && runs_seldom)) continue;
     const Index item = inner->items[0];
     const bool scans = !is_cheap && indexes_of(analysis, item) && !paths.of(item).indexed;
-    report.add(is_cheap || runs_seldom ? Severity::low : scans ? std::min(Severity::medium, weight_of(analysis, item)) : Severity::medium, subquery,
-               fmt::format("The subquery depends on {}, so it runs once for each row of {}{}.", link.node.excerpt(), sized_name(analysis, link.item),
-                           scans ? fmt::format(", and reads all of {} each time", sized_name(analysis, item)) : ""),
-               fmt::format("LEFT JOIN {} instead{}.", analysis.name_of(item),
-                           inner->aggregates > 0 ? fmt::format(", grouped by the column that matches {}", link.node.excerpt()) : ""));
+    report.add(
+        is_cheap || runs_seldom ? Severity::low
+        : scans                 ? std::min(Severity::medium, weight_of(analysis, item))
+                                : Severity::medium,
+        subquery,
+        fmt::format("The subquery depends on {}, so it runs once for each row of {}{}.", link.node.excerpt(),
+                    sized_name(analysis, link.item),
+                    scans ? fmt::format(", and reads all of {} each time", sized_name(analysis, item)) : ""),
+        fmt::format("LEFT JOIN {} instead{}.", analysis.name_of(item),
+                    inner->aggregates > 0
+                        ? fmt::format(", grouped by the column that matches {}", link.node.excerpt())
+                        : ""));
   }
 }
 
@@ -210,15 +246,20 @@ void count_as_exists(const Paths& paths, Report& report) {
     if (test.comparison() == none) continue;
     const bool count_is_left = test.first().constant().kind == Constant::Kind::none;
     const Node count = (count_is_left ? test.first() : test.second()).bare();
-    const std::optional<bool> any = asks_for_any(test.comparison(), count_is_left ? test.second() : test.first(), count_is_left);
+    const std::optional<bool> any =
+        asks_for_any(test.comparison(), count_is_left ? test.second() : test.first(), count_is_left);
     const Block* block = counts_rows(count) ? analysis.block_at(count) : select_in(analysis, count);
-    if (!any || !block || block->group_by || block->aggregates != 1 || block->outputs.size() != 1 || block->items.empty()) continue;
+    if (!any || !block || block->group_by || block->aggregates != 1 || block->outputs.size() != 1 ||
+        block->items.empty())
+      continue;
     if (!counts_rows(count) && !counts_rows(block->outputs[0].bare())) continue;
     const Index item = block->items[0];
-    report.add(paths.of(item).indexed ? Severity::low : std::max(Severity::medium, weight_of(analysis, item)), test,
-               fmt::format("It counts every matching row of {} only to learn whether there is one.", analysis.name_of(item)),
-               fmt::format("Write {}EXISTS (SELECT 1 FROM {}{}), which stops at the first.", *any ? "" : "NOT ", analysis.name_of(item),
-                           block->where ? " WHERE ..." : ""));
+    report.add(paths.of(item).indexed ? Severity::low : std::max(Severity::medium, weight_of(analysis, item)),
+               test,
+               fmt::format("It counts every matching row of {} only to learn whether there is one.",
+                           analysis.name_of(item)),
+               fmt::format("Write {}EXISTS (SELECT 1 FROM {}{}), which stops at the first.",
+                           *any ? "" : "NOT ", analysis.name_of(item), block->where ? " WHERE ..." : ""));
   }
 }
 
@@ -227,9 +268,12 @@ void huge_in_list(const Paths& paths, Report& report) {
   for (const Node test : paths.analysis.nodes(NodeKind::in)) {
     const std::size_t count = test.second().is(NodeKind::row) ? test.second().children().size() : 0;
     if (count <= long_list) continue;
-    report.add(count > very_long_list ? Severity::medium : Severity::low, test,
-               fmt::format("The list for {} has {} values, which are parsed and planned one by one.", test.first().excerpt(), count),
-               fmt::format("Join to a table or subquery that holds the values, or send them in batches of {}.", long_list));
+    report.add(
+        count > very_long_list ? Severity::medium : Severity::low, test,
+        fmt::format("The list for {} has {} values, which are parsed and planned one by one.",
+                    test.first().excerpt(), count),
+        fmt::format("Join to a table or subquery that holds the values, or send them in batches of {}.",
+                    long_list));
   }
 }
 

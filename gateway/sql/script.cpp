@@ -47,7 +47,8 @@ std::vector<Span> split_script(std::string_view script, const Syntax& syntax) {
     depth = 0;
     has_body = false;
   }
-  if (first < tokens.size() || (broken && !trim(script.substr(begin)).empty())) parts.push_back({begin, size});
+  if (first < tokens.size() || (broken && !trim(script.substr(begin)).empty()))
+    parts.push_back({begin, size});
   return parts;
 }
 

@@ -5,7 +5,8 @@
 namespace sluice::tools {
 namespace {
 
-constexpr Review review_of_mistakes{.judge = advice::check, .all_clear = "No problems found.", .reports_unknown_tables = true};
+constexpr Review review_of_mistakes{
+    .judge = advice::check, .all_clear = "No problems found.", .reports_unknown_tables = true};
 
 }  // namespace
 

@@ -42,11 +42,14 @@ class ScriptReview {
     if (const std::size_t left_out = advice::keep_most_severe(findings_); left_out > 0)
       answer.notes.push_back(fmt::format("{} more findings, none more severe, are left out.", left_out));
     if (unanalysed_ > 0) {
-      answer.notes.push_back(fmt::format("{} judged only by kind: the names and syntax in DDL and commands are not checked.",
-                                         parts.size() == 1 ? "The statement is" : fmt::format("{} of the statements are", unanalysed_)));
+      answer.notes.push_back(fmt::format(
+          "{} judged only by kind: the names and syntax in DDL and commands are not checked.",
+          parts.size() == 1 ? "The statement is" : fmt::format("{} of the statements are", unanalysed_)));
     }
-    if (!review_.reports_unknown_tables) answer.notes.insert(answer.notes.end(), unknown_notes_.begin(), unknown_notes_.end());
-    answer.data = JsonText::of(findings_.empty() ? std::string(review_.all_clear) + '\n' : advice::text_of(std::move(findings_), script));
+    if (!review_.reports_unknown_tables)
+      answer.notes.insert(answer.notes.end(), unknown_notes_.begin(), unknown_notes_.end());
+    answer.data = JsonText::of(findings_.empty() ? std::string(review_.all_clear) + '\n'
+                                                 : advice::text_of(std::move(findings_), script));
     return answer;
   }
 
@@ -63,7 +66,8 @@ class ScriptReview {
         report_unknown(statement->tables[i]);
       }
     }
-    for (advice::Finding& finding : review_.judge(*statement, shapes)) findings_.push_back(std::move(finding));
+    for (advice::Finding& finding : review_.judge(*statement, shapes))
+      findings_.push_back(std::move(finding));
     if (!statement->analysed) ++unanalysed_;
     note_definitions(*statement);
   }
@@ -72,10 +76,15 @@ class ScriptReview {
     try {
       return sql::parse_strictly(text, syntax_);
     } catch (const sql::Unreadable& fault) {
-      findings_.push_back({Severity::high, "syntax", fault.place, fmt::format("The statement cannot be read: {}.", fault.problem),
-                           fmt::format("Correct it for the {} dialect; nothing else in it is checked.", syntax_.dialect->name)});
+      findings_.push_back({Severity::high, "syntax", fault.place,
+                           fmt::format("The statement cannot be read: {}.", fault.problem),
+                           fmt::format("Correct it for the {} dialect; nothing else in it is checked.",
+                                       syntax_.dialect->name)});
     } catch (const Error&) {
-      findings_.push_back({Severity::high, "syntax", {}, fmt::format("The statement nests more than {} levels deep.", sql::max_nesting),
+      findings_.push_back({Severity::high,
+                           "syntax",
+                           {},
+                           fmt::format("The statement nests more than {} levels deep.", sql::max_nesting),
                            "Flatten it, or split it up."});
     }
     return std::nullopt;
@@ -96,7 +105,8 @@ class ScriptReview {
     if (!unknown_.insert(name).second) return;
     const bool is_shown = unknown_.size() <= advice::most_findings;
     if (is_shown && !exposed_) exposed_ = access::exposed_names(*view_);
-    const std::string close = is_shown ? access::close_tables(view_->session(), access::dotted("", table.name), *exposed_) : "";
+    const std::string close =
+        is_shown ? access::close_tables(view_->session(), access::dotted("", table.name), *exposed_) : "";
     const std::string reason = fmt::format("There is no table {} in {}.", name, view_->settings.name);
     if (review_.reports_unknown_tables) {
       findings_.push_back({Severity::high, "unknown-table", table.span, reason,
@@ -126,7 +136,8 @@ sql::Syntax last_known_syntax(const Database& database) {
 /// Null if none is asked for.
 const sql::Dialect* dialect_argument(const Call& call) {
   const std::string name = call.arguments.text("dialect");
-  const sql::Dialect* dialect = sql::find_dialect(equal_ignoring_case(name, "postgresql") ? "postgres" : name);
+  const sql::Dialect* dialect =
+      sql::find_dialect(equal_ignoring_case(name, "postgresql") ? "postgres" : name);
   if (!dialect && !name.empty()) {
     BadFields bad;
     bad.add("dialect", "expected one of postgres, mysql, mariadb, sqlite, duckdb, standard");
@@ -137,14 +148,17 @@ const sql::Dialect* dialect_argument(const Call& call) {
 
 /// MySQL and MariaDB count as one, since a source is known to be either only once it has answered.
 bool speaks_dialect(const sql::Syntax& syntax, const sql::Dialect& dialect) {
-  return syntax.dialect == &dialect || (syntax.dialect->grammar.multi_table_writes && dialect.grammar.multi_table_writes);
+  return syntax.dialect == &dialect ||
+         (syntax.dialect->grammar.multi_table_writes && dialect.grammar.multi_table_writes);
 }
 
 void review_text_alone(Call& call, const Review& review, const sql::Syntax& syntax, std::string why) {
   call.entry.syntax = syntax;
   call.answer_apart([&review, syntax, why = std::move(why)](Call& own) {
     Answer answer = ScriptReview(review, syntax, nullptr).of(own.arguments.text("sql"));
-    answer.notes.push_back(fmt::format("Judged from the text alone, as {} SQL, without tables, types or indexes: {}", syntax.dialect->name, why));
+    answer.notes.push_back(
+        fmt::format("Judged from the text alone, as {} SQL, without tables, types or indexes: {}",
+                    syntax.dialect->name, why));
     return answer;
   });
 }
@@ -156,7 +170,9 @@ void start_review(Call& call, const Review& review) {
   const Databases& databases = call.databases();
   if (call.arguments.text("dataSource").empty()) {
     if (databases.empty()) {
-      return review_text_alone(call, review, (dialect ? *dialect : sql::dialect_or_standard("")).default_syntax(), "there is no source.");
+      return review_text_alone(call, review,
+                               (dialect ? *dialect : sql::dialect_or_standard("")).default_syntax(),
+                               "there is no source.");
     }
     if (dialect && (databases.size() > 1 || !speaks_dialect(last_known_syntax(databases[0]), *dialect)))
       return review_text_alone(call, review, dialect->default_syntax(), "set dataSource to use a source's.");
@@ -168,14 +184,19 @@ void start_review(Call& call, const Review& review) {
     const sql::Syntax syntax = access::syntax_of(view.session());
     Answer answer = ScriptReview(review, syntax, &view).of(script);
     if (dialect && !speaks_dialect(syntax, *dialect))
-      answer.notes.push_back(fmt::format("It was read as {} SQL, which is what {} takes.", syntax.dialect->name, view.settings.name));
+      answer.notes.push_back(fmt::format("It was read as {} SQL, which is what {} takes.",
+                                         syntax.dialect->name, view.settings.name));
     return answer;
   };
-  database.submit(call.asker(), std::move(work), [&review, &database, dialect, self = call.shared_from_this()](source::Outcome<Answer> outcome) {
-    const Error* error = std::get_if<Error>(&outcome);
-    if (!error || error->code() != ErrorCode::datasource_unreachable) return self->finish(std::move(outcome));
-    review_text_alone(*self, review, dialect ? dialect->default_syntax() : last_known_syntax(database), error->what());
-  });
+  database.submit(
+      call.asker(), std::move(work),
+      [&review, &database, dialect, self = call.shared_from_this()](source::Outcome<Answer> outcome) {
+        const Error* error = std::get_if<Error>(&outcome);
+        if (!error || error->code() != ErrorCode::datasource_unreachable)
+          return self->finish(std::move(outcome));
+        review_text_alone(*self, review, dialect ? dialect->default_syntax() : last_known_syntax(database),
+                          error->what());
+      });
 }
 
 }  // namespace sluice::tools
