@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "access/names.hpp"
@@ -57,19 +58,36 @@ class ScriptReview {
   void judge(std::string_view text) {
     const std::optional<sql::Statement> statement = parsed(text);
     if (!statement) return;
-    std::vector<std::optional<access::VisibleShape>> shapes;
-    if (view_ && !statement->tables.empty()) shapes = access::visible_shapes(*view_, *statement);
-    for (std::size_t i = 0; i < shapes.size(); ++i) {
-      if (redefined_.contains(to_lower(statement->tables[i].name))) {
-        shapes[i].reset();
-      } else if (!shapes[i]) {
-        report_unknown(statement->tables[i]);
-      }
-    }
+    const advice::Shapes shapes = view_ ? shapes_of(*statement) : advice::Shapes();
     for (advice::Finding& finding : review_.judge(*statement, shapes))
       findings_.push_back(std::move(finding));
     if (!statement->analysed) ++unanalysed_;
     note_definitions(*statement);
+  }
+
+  /// A table's shape is copied once, however often the script names it.
+  advice::Shapes shapes_of(const sql::Statement& statement) {
+    access::check_tables(*view_, statement);
+    const std::vector<std::optional<catalog::Table>> tables = access::resolve_tables(*view_, statement);
+    std::vector<catalog::Table> unseen;
+    for (const std::optional<catalog::Table>& table : tables) {
+      if (table && shapes_.try_emplace({table->schema, table->name}).second) unseen.push_back(*table);
+    }
+    std::vector<access::VisibleShape> found = access::visible_shapes(*view_, unseen);
+    for (std::size_t i = 0; i < unseen.size(); ++i) shapes_[{unseen[i].schema, unseen[i].name}] = std::move(found[i]);
+
+    advice::Shapes shapes;
+    shapes.tables.resize(tables.size());
+    for (std::size_t i = 0; i < tables.size(); ++i) {
+      if (redefined_.contains(to_lower(statement.tables[i].name))) continue;
+      if (tables[i]) {
+        const access::VisibleShape& shape = shapes_[{tables[i]->schema, tables[i]->name}];
+        shapes.tables[i] = {&shape, shape.lacks_columns, shape.lacks_structure};
+      } else {
+        report_unknown(statement.tables[i]);
+      }
+    }
+    return shapes;
   }
 
   std::optional<sql::Statement> parsed(std::string_view text) {
@@ -110,9 +128,9 @@ class ScriptReview {
     const std::string reason = fmt::format("There is no table {} in {}.", name, view_->settings.name);
     if (review_.reports_unknown_tables) {
       findings_.push_back({Severity::high, "unknown-table", table.span, reason,
-                           close.empty() ? "Find its name with get_tables." : std::string(trim(close))});
+                           close.empty() ? "Find its name with get_tables." : close});
     } else if (is_shown) {
-      unknown_notes_.push_back(reason + close);
+      unknown_notes_.push_back(close.empty() ? reason : reason + " " + close);
     }
   }
 
@@ -121,6 +139,7 @@ class ScriptReview {
   const access::View* view_;
   advice::Findings findings_;
   std::size_t unanalysed_ = 0;
+  std::map<std::pair<std::string, std::string>, access::VisibleShape> shapes_;
   std::set<std::string> redefined_, unknown_;
   std::vector<std::string> unknown_notes_;
   std::optional<std::vector<catalog::Table>> exposed_;
