@@ -74,7 +74,8 @@ class ScriptReview {
       if (table && shapes_.try_emplace({table->schema, table->name}).second) unseen.push_back(*table);
     }
     std::vector<access::VisibleShape> found = access::visible_shapes(*view_, unseen);
-    for (std::size_t i = 0; i < unseen.size(); ++i) shapes_[{unseen[i].schema, unseen[i].name}] = std::move(found[i]);
+    for (std::size_t i = 0; i < unseen.size(); ++i)
+      shapes_[{unseen[i].schema, unseen[i].name}] = std::move(found[i]);
 
     advice::Shapes shapes;
     shapes.tables.resize(tables.size());
