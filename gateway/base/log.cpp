@@ -47,13 +47,16 @@ class Outlet {
     drain();
   }
 
-  bool flush(std::chrono::milliseconds patience) {
+  bool flush(std::chrono::milliseconds limit) {
+    using Clock = std::chrono::steady_clock;
+    const Clock::time_point deadline = Clock::now() + limit;
     for (bool waited = false;; waited = true) {
       std::unique_lock lock(mutex_);
       const bool progressed = drain();
       if (kept_.empty()) return true;
       lock.unlock();
-      if ((waited && !progressed) || !is_ready(patience)) return false;
+      const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
+      if ((waited && !progressed) || left.count() <= 0 || !is_ready(left)) return false;
     }
   }
 
@@ -68,17 +71,17 @@ class Outlet {
   /// A pipe that is ready takes PIPE_BUF bytes at once, and never mixes them with another process's. Returns
   /// whether anything was written.
   bool drain() {
-    std::string_view rest = kept_;
-    while (!rest.empty() && is_ready()) {
-      std::string_view piece = rest.substr(0, PIPE_BUF);
+    const std::size_t before = written_;
+    while (written_ < kept_.size() && is_ready()) {
+      std::string_view piece = std::string_view(kept_).substr(written_, PIPE_BUF);
       if (const std::size_t end = piece.rfind('\n'); end != std::string_view::npos)
-        piece = rest.substr(0, end + 1);
-      const ssize_t written = write(descriptor_, piece.data(), piece.size());
-      if (written <= 0) break;
-      rest.remove_prefix(static_cast<std::size_t>(written));
+        piece = piece.substr(0, end + 1);
+      const ssize_t count = write(descriptor_, piece.data(), piece.size());
+      if (count <= 0) break;
+      written_ += static_cast<std::size_t>(count);
     }
-    if (rest.size() == kept_.size()) return false;
-    kept_.erase(0, kept_.size() - rest.size());
+    if (written_ == before) return false;
+    if (written_ >= kept_.size() / 4) kept_.erase(0, std::exchange(written_, 0));
     if (lost_ > 0 && kept_.size() < most_kept) {
       kept_ += log_line("error", fmt::format("{} lines were lost, because the log was not read or was full",
                                              std::exchange(lost_, 0)));
@@ -89,6 +92,7 @@ class Outlet {
   std::atomic<int> descriptor_ = STDERR_FILENO;
   std::mutex mutex_;
   std::string kept_;
+  std::size_t written_ = 0;  ///< Of `kept_`.
   std::ptrdiff_t lost_ = 0;
 };
 
@@ -127,8 +131,8 @@ void lines(std::string_view text) {
   outlet().add(text);
 }
 
-bool flush(std::chrono::milliseconds patience) {
-  return outlet().flush(patience);
+bool flush(std::chrono::milliseconds limit) {
+  return outlet().flush(limit);
 }
 
 }  // namespace sluice::log

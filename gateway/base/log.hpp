@@ -24,8 +24,7 @@ void error(std::string_view message);
 /// Writes lines that are whole and escaped already, at any level.
 void lines(std::string_view text);
 
-/// Writes what has been kept, for as long as the reader takes some within `patience`. True if nothing is
-/// left.
-bool flush(std::chrono::milliseconds patience);
+/// Writes what has been kept, waiting at most `limit` for the reader. True if nothing is left.
+bool flush(std::chrono::milliseconds limit);
 
 }  // namespace sluice::log

@@ -141,8 +141,7 @@ std::string fault_in_regex(const std::string& regex) {
 Hits search_history(Database& database, const Search& search, const std::stop_token& stop) {
   const auto deadline = std::chrono::steady_clock::now() + longest_search;
   const Candidates candidates(search);
-  const std::string select = fmt::format("SELECT {}(time_us || ' ' || id || ' ' || sql, '{}')",
-                                         database.engine().join_texts, text_separator);
+  const std::string_view select = database.engine().select_packed;
 
   Row ids;
   database.read([&](Queries& queries) {

@@ -14,7 +14,11 @@ using sql::TokenKind;
 class PasswordTokens {
  public:
   explicit PasswordTokens(const sql::Statement& statement)
-      : statement_(statement), tokens_(statement.tokens), marks_(tokens_.size()) {
+      : statement_(statement),
+        tokens_(statement.tokens),
+        marks_(tokens_.size()),
+        followed_(marks_),
+        grouped_(marks_) {
     bool in_login = false;
     for (std::size_t i = 0; i + 1 < tokens_.size(); ++i) {
       const bool announces = is_password_name(i);
@@ -61,23 +65,24 @@ class PasswordTokens {
   /// Returns the index of the `)`. What a subquery holds is not a password.
   std::size_t mark_group(std::size_t open) {
     const std::size_t close = tokens_[open].partner;
-    if (close <= grouped_until_) return close;
+    if (grouped_[open]) return close;
     for (std::size_t i = open; i < close; ++i) {
       if (tokens_[i].opens_query) i = tokens_[i].partner;
+      grouped_[i] = true;
       mark_if_value(i);
     }
-    if (!tokens_[open].opens_query) grouped_until_ = close;
     return close;
   }
 
   /// `PASSWORD 'x'`, `password = crypt('x', ...)`, `lower(password) LIKE 'x' || '%'`, `"password": "x"`.
   void mark_value_after(std::size_t announcer) {
-    if (announcer < followed_until_) return;
+    if (followed_[announcer]) return;
     bool has_operator = !is_password_name(announcer);
     std::size_t i = announcer + 1;
     if (kind(i) == TokenKind::quoted_name && is_double_quoted(i)) marks_[i] = true;
     for (; kind(i) != TokenKind::end; ++i) {
       const TokenKind next = kind(i + 1);
+      followed_[i - 1] = true;
       if (kind(i) == TokenKind::open) {
         i = mark_group(i);
       } else if (kind(i) == TokenKind::symbol || kind(i) == TokenKind::colon) {
@@ -104,7 +109,6 @@ class PasswordTokens {
         break;
       }
     }
-    followed_until_ = i;
   }
 
   /// `'x' = u.password`.
@@ -155,7 +159,7 @@ class PasswordTokens {
   const std::vector<Token>& tokens_;
   std::vector<bool> marks_;
   /// These keep the time linear.
-  std::size_t followed_until_ = 0, grouped_until_ = 0;
+  std::vector<bool> followed_, grouped_;
 };
 
 }  // namespace

@@ -58,13 +58,16 @@ std::string with_stars(std::string_view text, Stretches stretches) {
   return result.append(text, done);
 }
 
+/// A password may hold anything but a space or a double quote, since people forget to encode it.
 void find_in_urls(std::string_view text, Stretches& found) {
   for (std::size_t at = 0; (at = text.find("://", at)) != nowhere;) {
-    at += 3;
-    const std::string_view url = text.substr(at, text.find_first_of(" \t\r\n", at) - at);
-    const std::size_t colon = url.find(':'), at_sign = url.rfind('@');
-    if (at_sign != nowhere && colon < at_sign) found.push_back({at + colon + 1, at + at_sign});
-    at += url.size();
+    at = text.find_first_of(":/?#\"',<> \t\r\n", at + 3);
+    if (at == nowhere || text[at] != ':') continue;
+    const std::size_t begin = ++at, after_digits = text.find_first_not_of("0123456789", at);
+    if (after_digits != nowhere && after_digits > at && text[after_digits] == '/') continue;  // A port.
+    at = text.find_first_of("\" \t\r\n", at);
+    const std::size_t length = text.substr(begin, at - begin).rfind('@');
+    if (length != nowhere) found.push_back({begin, begin + length});
   }
 }
 
@@ -104,28 +107,33 @@ void find_in_logins(std::string_view text, Stretches& found, bool code = false) 
   }
 }
 
-/// For text without certain tokens: from the first quote after a word that announces a password, to the end.
+/// Whether a literal starts with the first character. `word` is what comes straight before it, as in "don't".
+bool opens_literal(std::string_view rest, std::string_view word) {
+  if (rest.size() < 2) return false;
+  if (rest[0] == '$') return word.empty() && std::isdigit(static_cast<unsigned char>(rest[1])) == 0;
+  return (rest[0] == '\'' || rest[0] == '"') &&
+         (word.empty() || word[0] == '_' || names_a_password(word) ||
+          is_one_of(word, {"as", "b", "by", "e", "like", "n", "using", "x"}));
+}
+
+/// For text without certain tokens: all from the first literal in a sentence that has announced a password.
 void find_in_prose(std::string_view text, Stretches& found) {
   find_in_logins(text, found, /*code=*/true);
   bool announced = false, identified = false;
-  for (std::size_t at = 0; at < text.size();) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
     const std::size_t begin = at;
     while (at < text.size() && is_name_character(text[at])) ++at;
-    const std::string_view word = text.substr(begin, at - begin);
-    if (word.empty()) {
-      const char c = text[at++];
-      if (announced && at < text.size() && (c == '\'' || c == '"' || c == '$'))
-        return found.push_back({at, text.size()});
-    } else if (identified && is_one_of(word, {"by"}) && at + 1 < text.size() &&
-               is_name_character(text[at + 1])) {
+    const std::string_view word = text.substr(begin, at - begin), rest = text.substr(at);
+    if (identified && is_one_of(word, {"by"}) && rest.size() > 1 && rest[0] == ' ' &&
+        is_name_character(rest[1])) {
       return found.push_back({at + 1, text.size()});
-    } else if (names_a_password(word) || (identified && is_one_of(word, {"by", "with", "via"}))) {
-      announced = true;
-      if (begin > 0 && (text[begin - 1] == '"' || text[begin - 1] == '\'') &&
-          text.substr(at, 1) == text.substr(begin - 1, 1))
-        ++at;
     }
+    const bool is_name = names_a_password(word);
+    announced = announced || is_name || (identified && is_one_of(word, {"by", "with", "via"}));
     if (!word.empty()) identified = is_one_of(word, {"identified"});
+    const bool closes_name = is_name && begin > 0 && rest.starts_with(text[begin - 1]);
+    if (announced && !closes_name && opens_literal(rest, word)) return found.push_back({at + 1, text.size()});
+    if (!word.empty() && is_one_of(rest.substr(0, 2), {". ", "? ", "! "})) announced = false;
   }
 }
 

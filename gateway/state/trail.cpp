@@ -147,7 +147,7 @@ class Trail::Writer {
       }
       hand_over(std::move(entries));
       log::lines(lines);
-      is_logged = log::flush(10ms);
+      is_logged = log::flush(20ms);
     }
   }
 
@@ -192,7 +192,7 @@ class Trail::Writer {
           database_.write(
               [&](Queries& queries) { must_prune_ = prune(queries, database_.engine(), settings); });
         if (!std::exchange(fault_, {}).empty()) log::warning("audit: entries are being stored again");
-      } catch (const Error& cause) {
+      } catch (const std::exception& cause) {
         note_failure(cause);
       }
     }
@@ -234,7 +234,7 @@ class Trail::Writer {
     return true;
   }
 
-  void note_failure(const Error& cause) {
+  void note_failure(const std::exception& cause) {
     if (std::exchange(fault_, cause.what()) != cause.what()) {
       log::error(fmt::format("audit: entries wait in memory, and writes are refused. {}", fault_));
     }
