@@ -80,6 +80,7 @@ void add_history_row(source::Page& page, const state::Entry& entry, std::string_
       entry.statement_id,
       std::string(sql)};
   std::vector<source::Cell> cells;
+  cells.reserve(texts.size());
   for (const std::string& text : texts)
     cells.push_back(sdk::value(text, text.empty() ? SLUICE_NULL : SLUICE_TEXT));
   page.add(cells);

@@ -126,18 +126,18 @@ test('a full disk is reported and survived, and a loss is counted', async () => 
   await withGateway(settingsWith(store, { audit: { max_size: '6MiB' } }), async (gateway) => {
     await gateway.answer('history_search');
     const limitFiles = (bytes) => run(['prlimit', `--pid=${gateway.pid}`, `--fsize=${bytes}:`]);
-    const flood = async (count, mark) => {
+    const flood = async (count) => {
       const next = async () => {
-        while (count-- > 0) await gateway.query(padded(mark, 32_000));
+        while (count-- > 0) await gateway.query(padded(count, 32_000));
       };
       await Promise.all([next(), next(), next(), next()]);
     };
 
     limitFiles(1024);
-    await flood(10, 'kept');
+    await flood(10);
     await eventually(() => /error audit: entries wait in memory.*disk/.test(gateway.log()), 'it is reported');
     assert.match((await gateway.answer('history_search')).notes, /latest calls are missing/);
-    await flood(260, 'flood');
+    await flood(260);
     await eventually(() => gateway.log().includes('the backlog is full'), 'the bound is passed');
 
     limitFiles('unlimited');
@@ -145,8 +145,9 @@ test('a full disk is reported and survived, and a loss is counted', async () => 
   });
   const lost = Number(store.run("SELECT sum(row_count) FROM sluice_state_audit WHERE outcome = 'LOST'"));
   assert.ok(lost > 0);
-  assert.equal(store.count("sql LIKE 'SELECT ''kept%'"), 10);
-  assert.equal(store.count("outcome <> 'LOST'") + lost, 272);
+  // Some rows have been pruned since, but their ids were counted out.
+  const stored = Number(store.run('SELECT max(id) FROM sluice_state_audit')) - store.count("outcome = 'LOST'");
+  assert.equal(stored + lost, 272);
   assert.equal(store.run('PRAGMA integrity_check'), 'ok');
 });
 
