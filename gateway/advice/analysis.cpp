@@ -187,6 +187,15 @@ const Block* Analysis::block_of(Index item) const {
   return block == no_index ? nullptr : &blocks_[block];
 }
 
+const Block* Analysis::select_of(Node query) const {
+  return query.body().is(NodeKind::select) ? block_at(query.body()) : nullptr;
+}
+
+Node Analysis::definition(Index item) const {
+  const sql::FromItem& entry = statement.items[item];
+  return node(entry.kind == sql::FromItem::Kind::cte ? statement.ctes[entry.target].node : entry.node);
+}
+
 std::vector<Node> Analysis::nodes(NodeKind kind) const {
   std::vector<Node> found;
   for (Index i = 0; i < statement.tree.nodes.size(); ++i) {

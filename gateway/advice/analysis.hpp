@@ -70,6 +70,10 @@ class Analysis {
   /// The innermost around the node, or null.
   const Block* block_at(Node node) const;
   const Block* block_of(Index item) const;
+  /// That of a query, or of a node that holds one, if it is a single SELECT.
+  const Block* select_of(Node query) const;
+  /// The node of a FROM item, or of the CTE that it names.
+  Node definition(Index item) const;
 
   Node node(Index index) const { return {statement, index}; }
   /// In the order of the tree.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.hpp"
+
 namespace sluice::advice {
 namespace {
 
@@ -15,6 +17,7 @@ constexpr Engine mysql_engine{
     .loose_enums = true,
     .matches_generated_columns = true,
     .longest_indexed_text = 255,
+    .unlisted_tables = "information_schema.*",
     .expression_index = index_on_expression,
     .text_search = "search for words with MATCH ({1}) AGAINST (...) and a FULLTEXT index on {0} ({1})"};
 
@@ -47,6 +50,7 @@ constexpr std::array engines{
            .typing = Typing::affinity,
            .inserts_skip_generated = true,
            .indexes_bare_table = true,
+           .unlisted_tables = "*.sqlite_*",
            .prefix_index = " COLLATE NOCASE",
            .expression_index = index_on_expression,
            .text_search = "search {1} through an FTS5 table with the trigram tokenizer"},
@@ -54,6 +58,7 @@ constexpr std::array engines{
            .name = "DuckDB",
            .refuses_bad_strings = true,
            .inserts_skip_generated = true,
+           .columnar = true,
            .sampling = "{0} USING SAMPLE 100"},
 };
 
@@ -63,6 +68,10 @@ const Engine& engine_of(const sql::Syntax& syntax) {
   static constexpr Engine unfamiliar{};
   const auto* found = std::ranges::find(engines, syntax.dialect->name, &Engine::dialect);
   return found == engines.end() ? unfamiliar : *found;
+}
+
+bool may_be_unlisted(const sql::Syntax& syntax, const sql::TableRef& table) {
+  return matches(engine_of(syntax).unlisted_tables, std::string(table.schema).append(".").append(table.name));
 }
 
 }  // namespace sluice::advice

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "sql/dialect.hpp"
+#include "sql/statement.hpp"
 
 namespace sluice::advice {
 
@@ -32,6 +32,8 @@ struct Engine {
   bool loose_enums = false;
   /// It plans NOT IN as well as NOT EXISTS.
   bool plans_not_in = true;
+  /// It scans columns rather than look rows up, so advice about indexes is beside the point.
+  bool columnar = false;
   /// An index is created on a bare table name.
   bool indexes_bare_table = false;
   /// For an expression, it uses the index on a generated column that holds the same.
@@ -41,6 +43,9 @@ struct Engine {
   /// Longer text, and text of no stated length, is indexed only by its start.
   std::uint32_t longest_indexed_text = UINT32_MAX;
 
+  /// Its own tables that the catalog does not list by every name they have: a pattern for `schema.table`.
+  std::string_view unlisted_tables = {};
+
   /// What follows a column in an index that serves `LIKE 'abc%'`.
   std::string_view prefix_index = {};
   std::string_view expression_index = "store {1} in a generated column of {0}, index that and filter on it";
@@ -49,5 +54,8 @@ struct Engine {
 };
 
 const Engine& engine_of(const sql::Syntax& syntax);
+
+/// Whether the table may exist although the catalog lacks it.
+bool may_be_unlisted(const sql::Syntax& syntax, const sql::TableRef& table);
 
 }  // namespace sluice::advice

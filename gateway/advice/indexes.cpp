@@ -61,8 +61,7 @@ IndexColumns columns_for(const Paths& paths, Index item, IndexColumns start) {
   for (const bool weak : {false, true}) {
     for (const Lookup& lookup : paths.of(item).lookups) {
       if (lookup.joins() || !is_indexable(lookup.column)) continue;
-      if (weak != (lookup.kind == Lookup::Kind::null || lookup.column.column->family == Family::boolean))
-        continue;
+      if (weak != (lookup.kind == Lookup::Kind::null || is_flag(*lookup.column.column))) continue;
       if (lookup.pins()) add({lookup.column, IndexColumn::Use::pinned});
       if (!lookup.pins() && !range &&
           (lookup.kind == Lookup::Kind::range || lookup.column.column->family == Family::text))

@@ -64,7 +64,9 @@ bool lists_columns(const Analysis& analysis, Index item) {
 }
 
 bool is_unknown(const Analysis& analysis, Node column) {
-  return analysis.binding(column).kind == sql::Binding::Kind::unknown;
+  // The WHERE of SHOW is about the columns of its report.
+  return analysis.binding(column).kind == sql::Binding::Kind::unknown &&
+         analysis.statement.kind != sql::StatementKind::show;
 }
 
 bool is_system_column(const Analysis& analysis, std::string_view name) {

@@ -83,7 +83,7 @@ bool names_outer_column(const Analysis& analysis, const Block& block, Node value
 
 const std::vector<catalog::Index>* indexes_of(const Analysis& analysis, Index item) {
   const catalog::Shape* shape = analysis.shape(item);
-  if (!shape || !shape->indexes) return nullptr;
+  if (!shape || !shape->indexes || analysis.engine.columnar) return nullptr;
   const std::string& kind = shape->table.kind;
   return kind == "view" || kind.starts_with("foreign") || kind.starts_with("virtual") ? nullptr
                                                                                       : &*shape->indexes;
@@ -91,6 +91,10 @@ const std::vector<catalog::Index>* indexes_of(const Analysis& analysis, Index it
 
 bool is_ordered(const catalog::Index& index) {
   return index.method.empty() || index.method == "btree";
+}
+
+bool is_flag(const catalog::Column& column) {
+  return column.family == catalog::Family::boolean || column.type == "tinyint(1)" || column.type == "bit(1)";
 }
 
 bool is_small(const Analysis& analysis, Index item) {
@@ -157,9 +161,11 @@ std::vector<Lookup> Paths::lookups_in(const Block& block, Node condition) const 
   return found;
 }
 
-void Paths::add(const Lookup& lookup) {
-  std::vector<Lookup>& lookups = paths_[lookup.column.item].lookups;
-  if (lookups.size() < most_lookups) lookups.push_back(lookup);
+void Paths::add(const Lookup& lookup, Node join) {
+  if (!analysis.restricts(join, lookup.column.item) && !of(lookup.partner).required) return;
+  Path& path = paths_[lookup.column.item];
+  path.required = path.required || (!join && lookup.kind != Lookup::Kind::null);
+  if (path.lookups.size() < most_lookups) path.lookups.push_back(lookup);
 }
 
 void Paths::find_lookups(const Block& block) {
@@ -175,9 +181,7 @@ void Paths::find_lookups(const Block& block) {
       }
       lookups[0].kind = lookups[0].pins() && more[0].pins() ? Lookup::Kind::list : Lookup::Kind::range;
     }
-    for (const Lookup& lookup : lookups) {
-      if (analysis.restricts(condition.join, lookup.column.item)) add(lookup);
-    }
+    for (const Lookup& lookup : lookups) add(lookup, condition.join);
     const std::span<const Reference> columns = block.references_in(condition.node);
     const Index item = columns.empty() ? no_index : columns[0].item;
     const auto is_own = [item](const Reference& column) { return column.item == item; };
@@ -202,10 +206,8 @@ void Paths::find_using(const Block& block, Node join) {
       return Reference{};
     };
     const Reference left = column_in(join.first()), right = column_in(join.second());
-    if (left.column && analysis.restricts(join, left.item))
-      add({left, Lookup::Kind::equal, Lookup::Source::other_item, right.item});
-    if (right.column && analysis.restricts(join, right.item))
-      add({right, Lookup::Kind::equal, Lookup::Source::other_item, left.item});
+    if (left.column) add({left, Lookup::Kind::equal, Lookup::Source::other_item, right.item}, join);
+    if (right.column) add({right, Lookup::Kind::equal, Lookup::Source::other_item, left.item}, join);
   }
 }
 
@@ -221,17 +223,23 @@ void Paths::find_indexed(const Block& block) {
   for (bool grew = true; std::exchange(grew, false);) {
     for (const Index item : block.items) {
       const auto reaches = [&](const Lookup& lookup) {
-        return lookup.joins() && is_selective(lookup.partner) && leads_index(lookup.column);
+        return lookup.joins() && is_selective(lookup.partner) && of(lookup.partner).driver != item &&
+               leads_index(lookup.column);
       };
-      if (!paths_[item].indexed && std::ranges::any_of(paths_[item].lookups, reaches))
-        paths_[item].indexed = grew = true;
+      Path& path = paths_[item];
+      const auto way = path.indexed ? path.lookups.end() : std::ranges::find_if(path.lookups, reaches);
+      if (way == path.lookups.end()) continue;
+      path.driver = way->partner;
+      path.indexed = grew = true;
     }
   }
 }
 
 bool Paths::is_selective(Index item) const {
   if (item == no_index) return false;
-  return of(item).indexed || !analysis.is_table(item) || (of(item).filtered && is_small(analysis, item));
+  if (analysis.is_table(item)) return of(item).indexed || (of(item).filtered && is_small(analysis, item));
+  const Block* inner = analysis.select_of(analysis.definition(item));
+  return !inner || inner->where || inner->limit || of(item).filtered || of(item).single;
 }
 
 bool Paths::answers(const Block& block, Index item, Node condition) const {
@@ -293,11 +301,7 @@ bool Paths::has_special_index(const Block& block, Node expression) const {
 }
 
 bool Paths::has_one_row(Index item) const {
-  const sql::FromItem& entry = analysis.statement.items[item];
-  if (entry.kind != sql::FromItem::Kind::subquery && entry.kind != sql::FromItem::Kind::cte) return false;
-  const Index holder =
-      entry.kind == sql::FromItem::Kind::cte ? analysis.statement.ctes[entry.target].node : entry.node;
-  const Node body = analysis.node(holder).body();
+  const Node body = analysis.definition(item).body();
   if (body.is(NodeKind::values)) return !body.second();
   return body.is(NodeKind::select) && is_single(*analysis.block_at(body));
 }

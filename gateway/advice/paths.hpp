@@ -27,9 +27,11 @@ struct Lookup {
 
 struct Path {
   std::vector<Lookup> lookups;
-  bool filtered = false;  ///< A condition chooses among its rows with no help from other items.
-  bool indexed = false;   ///< An index takes the engine to few of its rows.
-  bool single = false;    ///< It gives one row at most.
+  bool filtered = false;    ///< A condition chooses among its rows with no help from other items.
+  bool indexed = false;     ///< An index takes the engine to few of its rows.
+  bool single = false;      ///< It gives one row at most.
+  bool required = false;    ///< WHERE refuses its NULLs, which makes an outer join to it an inner one.
+  Index driver = no_index;  ///< The item from whose rows an index leads to its own.
 };
 
 class Paths {
@@ -64,7 +66,7 @@ class Paths {
   void find_lookups(const Block& block);
   void find_using(const Block& block, Node join);
   void find_indexed(const Block& block);
-  void add(const Lookup& lookup);
+  void add(const Lookup& lookup, Node join);
   /// For each of the block's items, whether `given` and the conditions leave it one row.
   std::vector<bool> determined(const Block& block, std::span<const Reference> given) const;
   bool has_one_row(Index item) const;
@@ -77,6 +79,9 @@ const std::vector<catalog::Index>* indexes_of(const Analysis& analysis, Index it
 
 /// Whether it keeps its entries in order, as a B-tree does.
 bool is_ordered(const catalog::Index& index);
+
+/// Whether it holds only yes or no.
+bool is_flag(const catalog::Column& column);
 
 /// Whether the catalog's estimate is so low that reading all of it costs next to nothing.
 bool is_small(const Analysis& analysis, Index item);

@@ -36,7 +36,7 @@ const Reference* sole_column(const Block& block, Node expression) {
 /// How much a filter on the item matters that no index can answer; nothing if an index finds its rows anyway.
 std::optional<Severity> cost_of_scan(const Paths& paths, Index item) {
   const Analysis& analysis = paths.analysis;
-  if (item != no_index && !analysis.is_table(item)) return std::nullopt;
+  if (analysis.engine.columnar || (item != no_index && !analysis.is_table(item))) return std::nullopt;
   const Path& path = paths.of(item);
   if (path.indexed) return std::nullopt;
   if (indexes_of(analysis, item)) return weight_of(analysis, item);

@@ -35,14 +35,14 @@ std::optional<Severity> cost_without(const Paths& paths, const Block& block, con
   if (lookup == path.lookups.end() || paths.leads_index(lookup->column)) return std::nullopt;
   if (!lookup->joins()) {
     // A flag picks too many rows for an index to pay; and so, often, does IS NULL.
-    if (lookup->column.column->family == catalog::Family::boolean) return std::nullopt;
+    if (is_flag(*lookup->column.column)) return std::nullopt;
     if (lookup->kind == Lookup::Kind::null && block.has_outer_joins) return std::nullopt;
     return lookup->kind == Lookup::Kind::null ? Severity::low : weight;
   }
   if (paths.is_selective(lookup->partner) || paths.of(lookup->partner).filtered) return weight;
   // Every row is wanted, so one index on either side will do.
   const auto leads_back = [&](const Lookup& other) {
-    return other.partner == advice.item && paths.leads_index(other.column);
+    return other.partner == advice.item && other.pins() && paths.leads_index(other.column);
   };
   if (std::ranges::any_of(paths.of(lookup->partner).lookups, leads_back)) return std::nullopt;
   return std::max(weight, Severity::medium);

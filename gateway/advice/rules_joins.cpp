@@ -98,8 +98,19 @@ void report_product(const Analysis& analysis, const Block& block, Index first, I
 }
 
 const Block* select_in(const Analysis& analysis, Node subquery) {
-  const Node body = subquery.is(NodeKind::subquery) ? subquery.body() : Node();
-  return body.is(NodeKind::select) ? analysis.block_at(body) : nullptr;
+  return subquery.is(NodeKind::subquery) ? analysis.select_of(subquery) : nullptr;
+}
+
+/// What to write instead of `operand NOT IN (SELECT column ...)`.
+std::string not_exists(const Analysis& analysis, const std::optional<Reference>& column, Node operand) {
+  const std::optional<Reference> outer = analysis.reference(operand);
+  if (!column || !outer || column->item == no_index || outer->item == no_index)
+    return "Write NOT EXISTS (...), with the comparison in its WHERE.";
+  const Block* inner = analysis.block_of(column->item);
+  return fmt::format("Write NOT EXISTS (SELECT 1 FROM {} other WHERE other.{} = {}.{}{}).",
+                     analysis.name_of(column->item), spelled(analysis, *column),
+                     analysis.statement.items[outer->item].name, spelled(analysis, *outer),
+                     inner && (inner->where || inner->items.size() > 1) ? " AND ..." : "");
 }
 
 bool counts_rows(Node node) {
@@ -130,11 +141,7 @@ void cartesian_join(const Paths& paths, Report& report) {
     std::unordered_map<std::size_t, Index> groups;
     Index first = no_index;
     for (const Index item : block.items) {
-      const sql::FromItem& entry = analysis.statement.items[item];
-      const Node holder = analysis.node(
-          entry.kind == sql::FromItem::Kind::cte ? analysis.statement.ctes[entry.target].node : entry.node);
-      const bool is_made_up = entry.kind == sql::FromItem::Kind::function ||
-                              (!analysis.is_table(item) && !holder.body().is(NodeKind::select));
+      const bool is_made_up = !analysis.is_table(item) && !analysis.select_of(analysis.definition(item));
       const bool may_be_one_row =
           !analysis.shape(item) && std::ranges::any_of(paths.of(item).lookups, [](const Lookup& lookup) {
             return lookup.kind == Lookup::Kind::equal && !lookup.joins();
@@ -195,9 +202,7 @@ void not_in_subquery(const Paths& paths, Report& report) {
                           : fmt::format("If {} is NULL in any row of the subquery, NOT IN is true for no row "
                                         "at all; planners handle it badly for that reason.",
                                         value),
-               column ? fmt::format("Write NOT EXISTS (SELECT 1 FROM {} WHERE its {} = the outer {}).",
-                                    analysis.name_of(column->item), column->name, test.first().excerpt())
-                      : "Write NOT EXISTS (...), with the comparison in its WHERE.");
+               not_exists(analysis, column, test.first()));
   }
 }
 
@@ -220,8 +225,10 @@ void correlated_subquery(const Paths& paths, Report& report) {
     const Reference& link = outer->references_in(subquery)[0];
     const bool is_cheap = std::ranges::all_of(
         inner->items, [&](Index item) { return paths.of(item).indexed || is_small(analysis, item); });
-    const bool runs_seldom =
-        outer->row_limit().value_or(few_runs + 1) <= few_runs || paths.of(link.item).indexed;
+    const bool is_sort_key = outer->order_by.first().first() &&
+                             analysis.selected(*outer, outer->order_by.first().first()).holds(i);
+    const bool runs_seldom = (outer->row_limit().value_or(few_runs + 1) <= few_runs && !is_sort_key) ||
+                             paths.of(link.item).indexed;
     if (paths.of(link.item).single || (is_cheap && runs_seldom)) continue;
     const Index item = inner->items[0];
     const bool scans = !is_cheap && indexes_of(analysis, item) && !paths.of(item).indexed;

@@ -92,10 +92,6 @@ std::string_view why_unique(const Paths& paths, const Truths& truths, const Bloc
              : "";
 }
 
-const Block* select_of(const Analysis& analysis, Node query) {
-  return query.body().is(NodeKind::select) ? analysis.block_at(query.body()) : nullptr;
-}
-
 /// Whether they select different constants in one place.
 bool are_disjoint(const Block& a, const Block& b) {
   for (std::size_t i = 0; i < std::min(a.outputs.size(), b.outputs.size()); ++i) {
@@ -139,7 +135,7 @@ void select_star(const Paths& paths, Report& report) {
                  fmt::format("{} fetches every column of {}, needed or not, and changes when the table does.",
                              star.excerpt(), join(tables)),
                  columns.empty() ? "Name the columns that are needed."
-                                 : fmt::format("Name those that are needed, of {}.", join(columns)));
+                                 : fmt::format("Name only those that are needed from: {}.", join(columns)));
     }
   }
 }
@@ -180,7 +176,7 @@ void deep_offset(const Paths& paths, Report& report) {
     if (count.number < deep) continue;
     const Node key = offset.parent().child(NodeKind::order_by).first();
     const std::string name =
-        key ? key.first().excerpt() : key_of(analysis, select_of(analysis, offset.parent()));
+        key ? key.first().excerpt() : key_of(analysis, analysis.select_of(offset.parent()));
     report.add(
         count.number < deeper    ? Severity::low
         : count.number < deepest ? Severity::medium
@@ -205,11 +201,8 @@ void limit_without_order(const Paths& paths, Report& report) {
              std::ranges::count(paths.of(item).lookups, Lookup::Kind::equal, &Lookup::kind) > 0;
     };
     const auto is_sorted = [&](Index item) {
-      const sql::FromItem& entry = analysis.statement.items[item];
-      const Index holder =
-          entry.kind == sql::FromItem::Kind::cte ? analysis.statement.ctes[entry.target].node : entry.node;
-      return entry.kind == sql::FromItem::Kind::function ||
-             analysis.node(holder).child(NodeKind::query).child(NodeKind::order_by);
+      const Node source = analysis.definition(item);
+      return source.is(NodeKind::table_function) || source.child(NodeKind::query).child(NodeKind::order_by);
     };
     return block.role == Role::existence || block.row_limit() == 0 || block.is_one_aggregate_row() ||
            std::ranges::all_of(block.outputs, is_constant) ||
@@ -220,7 +213,7 @@ void limit_without_order(const Paths& paths, Report& report) {
   };
   for (const Node limit : analysis.nodes(NodeKind::limit)) {
     const Node query = limit.parent();
-    const Block* block = select_of(analysis, query);
+    const Block* block = analysis.select_of(query);
     if (!query.body() || query.child(NodeKind::order_by) || query.is(NodeKind::insert)) continue;
     if (block ? block->order_by || block->limit != limit || is_any_row_enough(*block)
               : !query.body().is(NodeKind::set_operation))
@@ -266,10 +259,9 @@ void union_without_all(const Paths& paths, Report& report) {
     if (!removes_duplicates(operation) || removes_duplicates(operation.parent()) ||
         operation.token(1).keyword == "distinct"_kw)
       continue;
-    const Block* last = select_of(analysis, operation.second());
-    const Block* other =
-        select_of(analysis, operation.first().is(NodeKind::set_operation) ? operation.first().second()
-                                                                          : operation.first());
+    const Block* last = analysis.select_of(operation.second());
+    const Block* other = analysis.select_of(
+        operation.first().is(NodeKind::set_operation) ? operation.first().second() : operation.first());
     if (!last || !other || (last->items.empty() && other->items.empty())) continue;
     const sql::Span word = operation.token().span;
     if ((last->role == Role::membership || last->role == Role::existence) && !has_limit(*last)) {
@@ -278,9 +270,8 @@ void union_without_all(const Paths& paths, Report& report) {
       continue;
     }
     const auto is_recursion = [&](Index item) {
-      const sql::FromItem& entry = analysis.statement.items[item];
-      return entry.kind == sql::FromItem::Kind::cte &&
-             analysis.node(analysis.statement.ctes[entry.target].node).holds(entry.node);
+      const Node source = analysis.definition(item);
+      return source.is(NodeKind::cte) && source.holds(operation.index());
     };
     const bool disjoint = are_disjoint(*last, *other);
     // Two reads of one table stand for an OR, and a recursion needs UNION to end a cycle.

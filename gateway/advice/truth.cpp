@@ -115,6 +115,11 @@ std::uint64_t Truths::form_of(Node node) const {
     const std::optional<Reference> found = analysis_.reference(node);
     if (found && found->item != no_index) return mixed_with_words(mixed(hash, found->item), found->name);
   }
+  // The NOT of `x NOT IN (...)` stands in this node's text, but is a node of its own.
+  if (node.is(NodeKind::in) || node.is(NodeKind::between) || node.matches_pattern()) {
+    for (Node child = node.first(); child; child = child.next()) hash = mixed(hash, form(child));
+    return mixed_with_words(hash, node.token().value);
+  }
   std::uint32_t from = node->span.begin;
   for (Node child = node.first(); child; child = child.next()) {
     if (from < child->span.begin) hash = mixed_with_words(hash, statement.text({from, child->span.begin}));
@@ -210,7 +215,7 @@ Truth Truths::of_in(Node node) const {
     return truth;
   }
   // `id IN (SELECT id FROM t)`, asked of t itself.
-  const Block* inner = list.body().is(NodeKind::select) ? analysis_.block_at(list.body()) : nullptr;
+  const Block* inner = analysis_.select_of(list);
   if (!inner || inner->items.size() != 1 || inner->outputs.size() != 1 || inner->limit || inner->offset ||
       inner->group_by || inner->having || inner->distinct.first() ||
       (inner->where && of(inner->where) != Truth::always))
@@ -224,8 +229,7 @@ Truth Truths::of_in(Node node) const {
 }
 
 Truth Truths::of_exists(Node node) const {
-  const Node select = node.first().body();
-  const Block* inner = select.is(NodeKind::select) ? analysis_.block_at(select) : nullptr;
+  const Block* inner = analysis_.select_of(node.first());
   if (!inner || inner->having || inner->offset) return Truth::open;
   if (inner->is_one_aggregate_row()) return Truth::always;
   return inner->where && of(inner->where) == Truth::never ? Truth::never : Truth::open;

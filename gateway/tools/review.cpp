@@ -10,6 +10,7 @@
 #include "access/parameters.hpp"
 #include "access/shapes.hpp"
 #include "access/tables.hpp"
+#include "advice/engine.hpp"
 #include "base/text.hpp"
 #include "sql/grammar.hpp"
 #include "sql/script.hpp"
@@ -120,6 +121,7 @@ class ScriptReview {
   }
 
   void report_unknown(const sql::TableRef& table) {
+    if (advice::may_be_unlisted(syntax_, table)) return;
     const std::string name = access::dotted(table.schema, table.name);
     if (!unknown_.insert(name).second) return;
     const bool is_shown = unknown_.size() <= advice::most_findings;

@@ -11,7 +11,7 @@ import fs from 'node:fs';
 import { after, before, describe, test } from 'node:test';
 
 import { mysql, postgres, sqlite } from '../e2e/support/engines.mjs';
-import { serve } from '../e2e/support/gateway.mjs';
+import { serve, withGateway } from '../e2e/support/gateway.mjs';
 import { shop } from './shop.mjs';
 
 function rulesIn(file) {
@@ -46,7 +46,10 @@ for (const engine of [postgres, mysql, sqlite]) {
     });
     after(() => gateway.stop());
 
-    const tryOut = (sql, then = '') => database.run(`BEGIN; ${sql}\n; ${then} ROLLBACK;`);
+    const tryOut = (cases, then = '') => database.run(cases.map(({ sql }) => `BEGIN; ${sql}\n; ${then} ROLLBACK;`).join('\n'));
+
+    const runsHere = ({ engines }) => engines?.includes(engine.name) ?? true;
+    const checksSigned = (wanted) => tools.check_sql.flatMap(({ cases }) => cases).filter((one) => one.sign === wanted && runsHere(one));
 
     async function judge(tool, rule, { sign, engines, sql, words }) {
       const where = engines === 'text' ? { dialect: engine.name } : { dataSource: 'shop' };
@@ -55,20 +58,14 @@ for (const engine of [postgres, mysql, sqlite]) {
       if (rule !== 'syntax') assert.doesNotMatch(text, /^high syntax/m);
       assert.equal(found.length > 0, sign !== '-', text);
       if (words) assert.ok(found.some((line) => line.includes(words)), text);
-
-      if (sign === '!') assert.throws(() => tryOut(sql), /error/i);
-      if (sign === '*') {
-        const untouched = tryOut(sql, 'SELECT count(*) FROM line WHERE qty <> 1;');
-        assert.equal(untouched.split('\n').at(-1), '0');
-      }
-      if (sign === '-' && tool === 'check_sql' && engines !== 'text' && !sql.includes('?')) tryOut(sql);
+      if (sign === '!') assert.throws(() => tryOut([{ sql }]), /error/i);
     }
 
     for (const [tool, rules] of Object.entries(tools)) {
       for (const { rule, cases } of rules) {
         test(`${tool} gives ${rule} where it should, and only there`, async () => {
           const faults = [];
-          for (const one of cases.filter(({ engines }) => !engines || engines === 'text' || engines.includes(engine.name))) {
+          for (const one of cases.filter((candidate) => candidate.engines === 'text' || runsHere(candidate))) {
             await judge(tool, rule, one).catch((error) => faults.push(`${one.sign} ${one.sql.slice(0, 200)}\n  ${error.message}`));
           }
           assert.equal(faults.join('\n'), '');
@@ -76,21 +73,33 @@ for (const engine of [postgres, mysql, sqlite]) {
       }
     }
 
+    test('the server takes the statements that are found to be in order', () => {
+      assert.doesNotThrow(() => tryOut(checksSigned('-').filter(({ sql }) => !sql.includes('?'))));
+    });
+
+    test('the writes that are said to reach every row do so', () => {
+      const sweeps = checksSigned('*');
+      const output = tryOut(sweeps, "SELECT 'untouched', count(*) FROM line WHERE qty <> 1;");
+      assert.equal(output.match(/^untouched\W0$/gm).length, sweeps.length, output);
+    });
+
     test('an index that is advised can be created, is used, and ends the advice', async () => {
-      for (const sql of [
+      const slow = [
         "SELECT id FROM orders WHERE status = 's1' AND total > 5",
         "SELECT id FROM orders WHERE note = 'a'",
         'SELECT id FROM orders WHERE shop = 5',
         "SELECT qty FROM orders o JOIN line l ON l.order_id = o.id WHERE o.code = 'c5'",
         'SELECT id FROM line ORDER BY qty LIMIT 5',
-      ]) {
-        const [create, name] = /CREATE INDEX (\w+) .*;/.exec((await gateway.answer('perf_advice', { sql, dataSource: 'shop' })).text);
-        database.run(create);
-        assert.match(database.run(`EXPLAIN ${engine === sqlite ? 'QUERY PLAN' : ''} ${sql}`), new RegExp(name));
-        const fresh = await serve({ sources: { shop: { url: database.url } } });
-        assert.equal((await fresh.answer('perf_advice', { sql })).text, 'No performance problems found.\n');
-        await fresh.stop();
-      }
+      ];
+      const { text } = await gateway.answer('perf_advice', { sql: slow.join(';'), dataSource: 'shop' });
+      const advised = [...text.matchAll(/CREATE INDEX (\w+) .*;/g)];
+      assert.equal(advised.length, slow.length, text);
+      database.run(advised.map(([create]) => create).join('\n'));
+      const plans = database.run(slow.map((sql) => `EXPLAIN ${engine === sqlite ? 'QUERY PLAN' : ''} ${sql};`).join('\n'));
+      for (const [, name] of advised) assert.ok(plans.includes(name), plans);
+      await withGateway({ sources: { shop: { url: database.url } } }, async (fresh) => {
+        assert.equal((await fresh.answer('perf_advice', { sql: slow.join(';') })).text, 'No performance problems found.\n');
+      });
     });
   });
 }
