@@ -176,7 +176,9 @@ class ColumnCheck {
     const Item* own = guarded_.find(binding.item);
     if (own && binding.kind == Binding::Kind::whole_row)
       throw Guarded::refusal(*own, "A whole row as a value", "Name the columns");
-    if (binding.kind != Binding::Kind::ambiguous && is_masked(binding.origin)) {
+    // A UNION's other operands may give its column something to sort by.
+    const bool sorts_union = binding.kind == Binding::Kind::output && places_[binding.node].strays && sql::whole_key(statement_, binding.node) != no_index;
+    if (binding.kind != Binding::Kind::ambiguous && !sorts_union && is_masked(binding.origin)) {
       if (!is_shown(binding) || binding.kind != Binding::Kind::column)
         throw misuse(reference.name, reference.span);
       if (own) return put_mask(binding, *own);

@@ -249,6 +249,11 @@ void Relations::merge(Index join, std::span<const std::string_view> names, Relat
       left.push_back(unknown_columns());
       continue;
     }
+    if (grammar.from_is_one_scope && (keeps_right || keeps_both)) {
+      // SQLite gives the merged value for the left table's `t.*` too.
+      const auto own = std::ranges::find_if(items_[kept->item], is_named);
+      if (own != items_[kept->item].end()) own->merged.push_back(dropped->item);
+    }
     if (keeps_right && !swapped) {
       std::swap(*kept, *dropped);
     } else if (keeps_both) {

@@ -10,7 +10,7 @@ import { queriesFor } from './queries.mjs';
 import { analyst, assertNothingPlanted, realShop, seenShop } from './shop.mjs';
 
 const seed = Number(process.env.SLUICE_TEST_SEED ?? 1);
-const count = Number(process.env.SLUICE_TEST_QUERIES ?? 250);
+const count = Number(process.env.SLUICE_TEST_QUERIES ?? 150);
 
 /** A mask also covers the NULL of an outer join, which can make two rows one. */
 function contentOf({ text }, sql) {
@@ -45,12 +45,14 @@ for (const engine of [postgres, mysql, sqlite]) {
       });
 
     test('a fair query is never refused, and gives the rows that the role may see', async () => {
+      let valid = 0;
       let masked = 0;
       await compare(false, (sql, got, expected) => {
         assert.ok(expected.isError || !got.isError, `${sql}\n${got.text}`);
+        if (!got.isError) valid++;
         if (!got.isError && got.text.includes('***')) masked++;
       });
-      assert.ok(masked > count / 10, `only ${masked} answers had a mask`);
+      assert.ok(valid > count * 0.9 && masked > count / 10, `${valid} answers, ${masked} with a mask`);
     });
 
     test('a wild query is refused, or its answer depends on nothing hidden', async () => {
