@@ -156,10 +156,15 @@ class ColumnCheck {
                             statement_.position(reference.span)));
   }
 
+  /// A column's schema is not compared with that of a table that was named without one.
+  bool may_be_outer(const Binding& binding) const {
+    return binding.outer || !reference_of(binding).schema.empty();
+  }
+
   /// A guarded item that the engine could take the name to be of, if it had this qualifier.
   const Item* rival_of(const Binding& binding, std::string_view qualifier) const {
     const sql::ColumnRef& reference = reference_of(binding);
-    const bool stays = binding.kind == Binding::Kind::column && !binding.outer &&
+    const bool stays = binding.kind == Binding::Kind::column && !may_be_outer(binding) &&
                        !places_[binding.node].strays &&
                        statement_.scopes[reference.scope].kind == sql::Scope::Kind::block;
     return first_item([&](const Item& item) {
@@ -177,7 +182,8 @@ class ColumnCheck {
     if (own && binding.kind == Binding::Kind::whole_row)
       throw Guarded::refusal(*own, "A whole row as a value", "Name the columns");
     // A UNION's other operands may give its column something to sort by.
-    const bool sorts_union = binding.kind == Binding::Kind::output && places_[binding.node].strays && sql::whole_key(statement_, binding.node) != no_index;
+    const bool sorts_union = binding.kind == Binding::Kind::output && places_[binding.node].strays &&
+                             sql::whole_key(statement_, binding.node) != no_index;
     if (binding.kind != Binding::Kind::ambiguous && !sorts_union && is_masked(binding.origin)) {
       if (!is_shown(binding) || binding.kind != Binding::Kind::column)
         throw misuse(reference.name, reference.span);
@@ -249,7 +255,8 @@ class ColumnCheck {
     const Index block = statement_.scopes[reference.scope].owner;
     const Item* covered = first_item([&](const Item& item) {
       if (reference.table.empty()) return item.from.scope == block;
-      return (binding.outer || item.from.scope == block) && Guarded::answers_to(item, reference.table);
+      return (may_be_outer(binding) || item.from.scope == block) &&
+             Guarded::answers_to(item, reference.table);
     });
     for (const sql::ItemColumn& column : binding.expansion) {
       if (is_masked(column.origin) && !is_shown(binding)) throw misuse(column.name, reference.span);
@@ -302,11 +309,13 @@ class ColumnCheck {
   }
 
   bool lies_in(const Item& item, Index join) const {
-    Index node = item.from.node;
-    while (node < join && (node == item.from.node || tree_[node].kind == NodeKind::join ||
-                           tree_[node].kind == NodeKind::nested_join))
-      node = tree_[node].parent;
-    return node == join;
+    if (item.from.node < tree_[join].first_descendant || item.from.node > join) return false;
+    Index right = join;
+    while (tree_[right].entry == no_index) {
+      const Index first = tree_[right].first_child;
+      right = tree_[right].kind == NodeKind::join ? tree_[first].next_sibling : first;
+    }
+    return statement_.items[tree_[right].entry].scope == item.from.scope;
   }
 
   void check_joined_name(Index join, std::string_view name, sql::Span span) const {

@@ -175,6 +175,8 @@ class Survey {
     if (standing.ruled || (standing.readable && wanted == Wanted::columns)) {
       standing.sights =
           sights_under(rules, view_.catalog.columns(view_.lease, {&table, 1}, current().age)[0]);
+      // Where the driver cannot list the columns, nothing tells what a rule covers.
+      if (standing.ruled && standing.sights.of_columns.empty()) return {};
       guard_key_aliases(table, standing.sights);
     }
     const auto grants_descendants = [&](const config::Grant& grant) {

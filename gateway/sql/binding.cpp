@@ -37,7 +37,8 @@ class Binder {
   Binding expanded(const ColumnRef& reference, Index node) const {
     Binding found;
     if (!reference.table.empty()) found.item = relations_.qualified_item(reference, node);
-    if (reference.table.empty() || found.item != no_index) found.kind = Binding::Kind::star;
+    if (reference.table.empty() ? reference.scope != no_index : found.item != no_index)
+      found.kind = Binding::Kind::star;
     found.expansion = relations_.expansion_of(reference, node);
     return found;
   }
@@ -47,10 +48,10 @@ class Binder {
   }
 
   Binding bare(const ColumnRef& reference, Index node) const {
-    if (reference.scope == no_index) return {};
     if (const Index query = sorted_query(node); query != no_index) {
       if (Binding found = among_outputs(query, reference.name, false); found.kind != unknown) return found;
     }
+    if (reference.scope == no_index) return {};
     const Block& own = relations_.block(statement_.scopes[reference.scope].owner);
     if (is_assigned(statement_, node) && !grammar_.multi_table_writes && !own.items.empty())
       return relations_.find_in(own.items.front(), reference.name);
@@ -160,7 +161,7 @@ class Binder {
     if (found.item != no_index)  // `alias.f` may be a call, and `column.f` a field.
       return (grammar_.field_calls || grammar_.method_calls) &&
              statement_.items[found.item].kind != FromItem::Kind::table;
-    if (grammar_.method_calls || grammar_.lexicon.cautious || reference.scope == no_index) return true;
+    if (grammar_.method_calls || grammar_.lexicon.cautious) return true;
 
     for (Index from = reference.scope; from != no_index; from = statement_.scopes[from].parent) {
       const Index block = relations_.block(statement_.scopes[from].owner).node;

@@ -7,6 +7,9 @@
 // The ways in which an engine tells of a table without being asked for its rows.
 namespace sluice::sql {
 
+/// In any letter case. The patterns have spaces between, and none starts with a wildcard.
+bool matches_one_of(std::string_view patterns, std::string_view name);
+
 /// Whether it is one of the engine's own: a catalog, statistics or raw storage.
 bool is_system_table(const Syntax& syntax, std::string_view schema, std::string_view table);
 

@@ -12,6 +12,7 @@
 #include "sql/parser.hpp"
 #include "sql/refusals.hpp"
 #include "sql/resolve.hpp"
+#include "sql/system.hpp"
 
 namespace sluice::sql {
 namespace {
@@ -29,12 +30,6 @@ constexpr SystemNames system_names[] = {
     {"duckdb", "information_schema pg_catalog system temp", "duckdb_* pg_* sqlite_*"},
     {"standard", "information_schema pg_* session sys syscat sysibm system tempdb", ""},
 };
-
-bool matches_one_of(std::string_view patterns, std::string_view name) {
-  bool found = false;
-  for_each_word(patterns, [&](std::string_view pattern) { found |= matches(pattern, name); });
-  return found;
-}
 
 void check_write_tree(const Statement& statement) {
   for (const Node& node : statement.tree.nodes) {

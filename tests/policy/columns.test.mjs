@@ -40,7 +40,7 @@ const answered = {
     'SELECT DISTINCT ON (email) name AS email FROM customer ORDER BY email',
   ],
   mysql: ["SELECT email 'x', `EMail` FROM customer", 'SELECT /*! email, */ id FROM customer ORDER BY id', 'SELECT * FROM city RIGHT JOIN customer USING (city_id) ORDER BY id'],
-  sqlite: ["SELECT 'customer'.'email', [email] FROM customer", 'SELECT * FROM customer, (SELECT 1 AS one) ORDER BY id', 'SELECT c.rowid, value FROM customer c, json_each(\'[7]\') ORDER BY id'],
+  sqlite: ["SELECT 'customer'.'email', [email] FROM customer", 'SELECT * FROM customer, (SELECT 1 AS one) ORDER BY id', 'SELECT c.rowid, value FROM customer c, json_each(\'[7]\') ORDER BY c.id'],
 };
 
 const refused = {

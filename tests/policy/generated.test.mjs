@@ -36,7 +36,8 @@ for (const engine of [postgres, mysql, sqlite]) {
           const sql = next();
           const [got, expected] = await Promise.all(['analyst', 'judge'].map((user) => gateway.as(user).call('run_query', { sql, format: 'json' })));
           assertNothingPlanted(got, sql);
-          if (!got.isError) {
+          // SQLite finds its own expansion of a star ambiguous after some outer joins.
+          if (!got.isError && !(engine === sqlite && /(FULL|RIGHT) JOIN/.test(sql) && /ambiguous/.test(expected.text))) {
             assert.ok(!expected.isError, `${sql}\n${expected.text}`);
             assert.deepEqual(contentOf(got, sql), contentOf(expected, sql), sql);
           }

@@ -76,7 +76,8 @@ export function queriesFor(engine, seed, wild) {
       const side = pick(['', '', 'LEFT ', 'RIGHT ', ...(engine.name === 'mysql' ? [] : ['FULL '])]);
       const shared = right.columns.filter((column) => namesakes(columns, column.name) > 0);
       const isClean = ({ name, kind }) => kind !== 'masked' && namesakes(columns, name) === 1 && columns.every((c) => c.name !== name || c.kind === kind);
-      const keys = shared.filter(isClean);
+      // The engine would find the denied column too, so such a join is refused.
+      const keys = shared.filter((column) => isClean(column) && !(column.name === 'phone' && /customer/.test(sql)));
       const all = [...columns, ...right.columns];
       if ((keys.length > 0 && chance(0.4)) || stray(0.1)) {
         const natural = (keys.length === shared.length || wild) && chance(0.5);

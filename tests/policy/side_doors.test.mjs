@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
 import { after, before, describe, test } from 'node:test';
 
 import { mysql, postgres, sqlite } from '../e2e/support/engines.mjs';
@@ -136,9 +138,10 @@ test('rules and grants hold for partitions and inheritance, in both directions',
     INSERT INTO event VALUES (1, 'secret-ip');
     CREATE TABLE person (id INT, tax TEXT); CREATE TABLE spy () INHERITS (person);
     INSERT INTO spy VALUES (7, 'secret-tax');
+    CREATE SCHEMA vault; CREATE TABLE vault.note (body TEXT); CREATE TABLE note (body TEXT);
     CREATE TABLE secret_type (secret_column INT);`);
   const grants = {
-    masks: { tables: ['*'], mask_columns: ['event.ip', 'spy.tax'] },
+    masks: { tables: ['*'], mask_columns: ['event.ip', 'spy.tax', 'vault.note.body'] },
     wildcards: { tables: ['log_*', 'pers*'] },
     parent: { tables: ['ev*'] },
   };
@@ -147,6 +150,8 @@ test('rules and grants hold for partitions and inheritance, in both directions',
     for (const table of ['log_lowest', 'person']) await gateway.as('wildcards').refusal('ACCESS_DENIED', `SELECT * FROM ${table}`);
     assert.equal(await gateway.as('parent').csv('SELECT id FROM event'), 'id\n1\n');
     await gateway.as('parent').refusal('ACCESS_DENIED', 'SELECT * FROM log_low');
+    for (const value of ['vault.note.body', 'vault.note.*'])
+      await gateway.as('masks').refusal('ACCESS_DENIED', `SELECT (SELECT ${value} FROM note) FROM vault.note`);
 
     const typeError = async (name) => (await gateway.as('parent').refusal('QUERY_FAILED', `SELECT (NULL::${name}).*`)).replace(name, '?');
     assert.equal(await typeError('secret_type'), await typeError('secret_typo'));
@@ -170,7 +175,9 @@ const stateDatabases = {
   },
   sqlite() {
     const database = sqlite.create('CREATE TABLE t (id INT)');
-    return { ...database, server: { state_url: database.url }, doors: ['SELECT * FROM dbstat'], changes: [] };
+    const folder = path.dirname(database.file);
+    fs.symlinkSync(database.file, path.join(folder, 'state.db'));
+    return { ...database, server: { state_dir: folder }, doors: ['SELECT * FROM dbstat'], changes: [] };
   },
 };
 
