@@ -21,7 +21,7 @@ std::string lines_of(const Fields& headers) {
       throw std::invalid_argument("A header of a response holds a control character");
     lines.append(line).append("\r\n");
   }
-  return lines + "Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n";
+  return lines;
 }
 
 }  // namespace
@@ -40,8 +40,9 @@ Responder Outbox::responder_for(std::shared_ptr<Outbox> outbox) {
   return Responder(std::make_shared<Responder::State>(std::move(outbox)));
 }
 
-void Outbox::open(Parcel::Head head, Status status, const Fields& headers, std::string body) {
-  Parcel parcel{head, status, lines_of(headers), {}, head == Parcel::Head::whole};
+void Outbox::open(Parcel::Head head, Status status, std::string headers, std::string body) {
+  headers += "Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n";
+  Parcel parcel{head, status, std::move(headers), {}, head == Parcel::Head::whole};
   parcel.body.adopt(std::move(body));
   const std::lock_guard lock(mutex_);
   if (stage_ != Stage::unanswered) return;
@@ -75,7 +76,7 @@ void Outbox::end() {
 }
 
 void Outbox::abort() {
-  open(Parcel::Head::whole, Status::internal_error, {{"Content-Type", "text/plain"}}, "The request failed\n");
+  open(Parcel::Head::whole, Status::internal_error, "Content-Type: text/plain\r\n", "The request failed\n");
   const std::lock_guard lock(mutex_);
   if (stage_ != Stage::streaming) return;
   stage_ = Stage::broken;
@@ -95,11 +96,11 @@ bool Outbox::broken() const {
 }
 
 void Responder::send(Status status, const Fields& headers, std::string body) const {
-  state_->outbox->open(Outbox::Parcel::Head::whole, status, headers, std::move(body));
+  state_->outbox->open(Outbox::Parcel::Head::whole, status, lines_of(headers), std::move(body));
 }
 
 void Responder::begin(const Fields& headers) const {
-  state_->outbox->open(Outbox::Parcel::Head::streamed, Status::ok, headers, {});
+  state_->outbox->open(Outbox::Parcel::Head::streamed, Status::ok, lines_of(headers), {});
 }
 
 bool Responder::write(std::string bytes, const std::stop_token& stop) const {

@@ -31,7 +31,7 @@ class Outbox {
   static Responder responder_for(std::shared_ptr<Outbox> outbox);
 
   // For the route; Responder describes them.
-  void open(Parcel::Head head, Status status, const Fields& headers, std::string body);
+  void open(Parcel::Head head, Status status, std::string headers, std::string body);
   bool write(std::string bytes, const std::stop_token& stop);
   void end();
   void abort();

@@ -100,8 +100,11 @@ void serve(const config::Settings& settings) {
 }  // namespace
 }  // namespace sluice::http
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   if (argc < 3) return 2;
   sluice::http::serve(sluice::config::load(argv[2]));
   return 0;
+} catch (const std::exception& error) {
+  sluice::log::error(error.what());
+  return 1;
 }

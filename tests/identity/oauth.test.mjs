@@ -7,7 +7,7 @@ import { UnauthorizedError } from '@modelcontextprotocol/sdk/client/auth.js';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 
-import { clientOf, keyOf, usersWith, withGateway } from '../e2e/support/gateway.mjs';
+import { clientOf, keyOf, settingsFile, start, toml, usersWith, withGateway } from '../e2e/support/gateway.mjs';
 import { eventually, randomNumbers } from '../e2e/support/scratch.mjs';
 import { audience, bearer, certificate, follow, openSession, ping, shop, startIssuer } from './support.mjs';
 
@@ -172,6 +172,20 @@ test('while the issuer is down, known keys serve and others get 503', async () =
     assert.equal(await statusOf(gateway, issuer.token({}, 'first', { kid: 'new' })), 503);
     assert.equal(await statusOf(gateway, issuer.token()), 200);
   });
+});
+
+test('a reload judges known tokens anew, and keeps the keys', async () => {
+  const issuer = await startIssuer();
+  const file = settingsFile(settingsFor(issuer));
+  const gateway = await start(['serve', file, '--listen', '127.0.0.1:0']);
+  const known = await issuer.token();
+  assert.equal(await statusOf(gateway, known), 200);
+  issuer.intercept = answering('/', 500, {});
+  fs.writeFileSync(file, toml(settingsFor(issuer, { audience: ['other'] })));
+  await eventually(() => gateway.log().includes('reloaded'), 'the file is read again');
+  assert.equal(await statusOf(gateway, known), 401);
+  assert.equal(await statusOf(gateway, issuer.token({ aud: 'other' })), 200);
+  await gateway.stop();
 });
 
 test('an issuer that never answers does not hold up a shutdown', async () => {

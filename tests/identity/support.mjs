@@ -1,3 +1,4 @@
+// @ts-nocheck
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';

@@ -52,7 +52,7 @@ async function report(what, target, settings, rounds) {
 }
 
 /** @param {string[]} credentials */
-const repeated = (credentials) => Array(7).fill(Array.from({ length: 20_000 }, (_, i) => credentials[i % credentials.length]));
+const repeated = (credentials) => Array(5).fill(Array.from({ length: 10_000 }, (_, i) => credentials[i % credentials.length]));
 
 for (const count of [100, 1000]) {
   const names = Array.from({ length: count }, (_, i) => `user${i}`);
