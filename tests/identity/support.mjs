@@ -91,6 +91,7 @@ export async function startIssuer(tls) {
   const { issuer, service } = new OAuth2Server();
   await issuer.keys.generate('ES256', { kid: 'first' });
   const mock = {
+    url: '',
     keys: issuer.keys,
     service,
     requests: [],
