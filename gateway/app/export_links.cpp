@@ -91,7 +91,7 @@ class LinkOutlet final : public tools::Outlet {
 };
 
 void refuse_download(const http::Responder& responder, http::Status status, std::string_view text) {
-  http::Fields headers{{"Content-Type", "text/plain; charset=utf-8"}, {"X-Content-Type-Options", "nosniff"}};
+  http::Fields headers{{"Content-Type", "text/plain; charset=utf-8"}};
   if (status == http::Status::too_many_requests || status == http::Status::unavailable)
     headers.emplace_back("Retry-After", "5");
   responder.send(status, headers, fmt::format("{}\n", text));
@@ -124,8 +124,7 @@ class Download final : public tools::Outlet,
     headers_ = {{"Content-Type",
                  request.format == source::Format::csv ? "text/csv; charset=utf-8" : "application/x-ndjson"},
                 {"Content-Disposition", fmt::format(R"(attachment; filename="{}.{}")",
-                                                    request.database.settings().name, request.extension())},
-                {"X-Content-Type-Options", "nosniff"}};
+                                                    request.database.settings().name, request.extension())}};
     tools::Answer answer = tools::stream_export(call, request, shared_from_this(), responder_.stop_token());
     call.entry.error = join(answer.notes, "\n");  // A file has no place for the database's notices.
     return answer;

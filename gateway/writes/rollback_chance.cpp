@@ -70,8 +70,7 @@ std::optional<std::string> Chance::in(Index node) const {
 std::optional<std::string> Chance::at(Index node) const {
   const sql::Tree& tree = write_.tree;
   const sql::Node& self = tree[node];
-  const sql::Token& first =
-      clauses_.tokens(self.span).empty() ? write_.tokens[self.token] : clauses_.tokens(self.span).front();
+  const sql::Token& first = write_.tokens[self.token];
   const auto itself = [&] { return std::string(utf8::prefix(clauses_.text(node), 60)); };
   const auto around = [&](NodeKind kind) {
     Index outer = self.parent;

@@ -61,12 +61,14 @@ std::vector<Literals> matched_rows(const Subject& subject, const Columns& key, c
   const bool key_is_never_null = !overlap(key, table.all(&catalog::Column::nullable));
   std::vector<Literals> rows;
   std::set<Literals> keys;
+  std::size_t bytes = 0;
   read_matched(subject, key, table.outputs(wanted, subject.qualifier),
                [&](std::span<const source::Cell> cells) {
                  Literals row = table.literals(wanted, cells);
                  if (joins && key_is_never_null && has_null(row, key)) return;  // An outer join found no row.
                  if (!keys.insert(values_at(row, key)).second && joins) return;
                  if (rows.size() == table.most_rows()) throw too_many_rows(table.most_rows());
+                 table.count_bytes(bytes, row);
                  rows.push_back(std::move(row));
                });
 
@@ -232,6 +234,10 @@ Steps undo_update(const Subject& subject) {
   std::vector<Columns> keys = table.keys();
   if (keys.empty()) throw no_unique_key(table);
   const Columns nullable = table.all(&catalog::Column::nullable);
+  Columns unforeseen = changed;
+  std::erase_if(unforeseen,
+                [&](std::size_t place) { return values.contains(place) && values.at(place) != no_index; });
+  std::ranges::stable_partition(keys, [&](const Columns& key) { return !overlap(key, unforeseen); });
   std::ranges::stable_partition(keys, [&](const Columns& key) { return !overlap(key, changed + nullable); });
   const Columns& key = keys[0];
   const bool moves = overlap(key, changed);

@@ -96,6 +96,8 @@ class Offer {
     }
     if (positions_.empty() || subject.chance.in(clauses_.clause(NodeKind::with))) return;
     listed.empty() ? read_query(query) : read_lists(listed);
+    std::size_t bytes = 0;
+    for (const Literals& row : rows_) table_.count_bytes(bytes, row);
   }
 
   const std::vector<Literals>& rows() const { return rows_; }

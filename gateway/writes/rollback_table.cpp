@@ -264,6 +264,11 @@ void WrittenTable::require_no_followers(const Columns& key, const Columns& chang
   }
 }
 
+void WrittenTable::count_bytes(std::size_t& bytes, const Literals& row) const {
+  for (const std::string& literal : row) bytes += literal.size();
+  if (bytes > view_.settings.max_bytes) throw too_many_bytes(view_.settings.max_bytes);
+}
+
 Gap too_many_rows(std::size_t most) {
   return {fmt::format("It touches too many rows: a plan holds at most {} (max_rows).", most)};
 }

@@ -94,6 +94,9 @@ class WrittenTable {
   /// That another session will read the rows' values as this one wrote them.
   void require_portable(std::span<const Literals> rows) const;
 
+  /// Adds the row's size to `bytes`, which must stay within what a plan may hold.
+  void count_bytes(std::size_t& bytes, const Literals& row) const;
+
   std::size_t most_rows() const { return view_.settings.max_rows; }
 
  private:

@@ -19,7 +19,7 @@ const download = async (client, sql, more) => (await fetch(await link(client, sq
 const at = (gateway, url) => new URL(new URL(url).pathname, gateway.url);
 
 /** Resolves to a response of which nothing is read. */
-const stalled = (url) => new Promise((resolve) => http.get(url, (response) => resolve(response.on('error', () => {}))));
+const stalled = (url) => new Promise((resolve) => http.get(url, (response) => resolve(response.on('error', () => {}))).on('error', () => {}));
 
 for (const [engine, database] of databases) {
   test(`${engine.name}: a download has every row, and a failure midway breaks it`, async () => {

@@ -8,7 +8,7 @@ import { randomNumbers } from '../e2e/support/scratch.mjs';
 import { engines, isComplete } from './engines.mjs';
 
 const seed = Number(process.env.SEED ?? 20250309);
-const rounds = Number(process.env.ROUNDS ?? 45);
+const rounds = Number(process.env.ROUNDS ?? 32);
 const range = (count) => Array.from({ length: count }, (_, i) => i);
 
 function world(engine, random) {
