@@ -137,7 +137,9 @@ std::optional<std::string> backup_query(const access::View& view, const Clauses&
 void plan(RollbackScript& script, const access::View& view, const Clauses& clauses,
           std::span<const std::string> key_columns) {
   const sql::Statement& write = clauses.statement();
-  const Shapes shapes = access::visible_shapes(view, write);
+  // Only a subquery's ORDER BY is judged by the keys of these.
+  const Shapes shapes = access::visible_shapes(
+      view, write, write.scopes.size() > 1 ? catalog::Detail::structure : catalog::Detail::columns);
   const std::vector<Index> items = written_items(clauses, shapes);
   for (const Index item : items) {
     const Index target = write.items[item].target;
@@ -176,12 +178,8 @@ void plan(RollbackScript& script, const access::View& view, const Clauses& claus
 }
 
 std::string incomplete_text(const RollbackScript& script) {
-  std::string reason = script.gap.value_or("");
-  if (reason.empty()) {
-    const Removal& removal = *script.steps.awaited;
-    reason = fmt::format("The values of the key ({}) are generated, or not known beforehand.",
-                         removal.table.names(removal.key));
-  }
+  const std::optional<Removal>& awaited = script.steps.awaited;
+  const std::string reason = script.gap ? *script.gap : unknown_keys(awaited->table, awaited->key).reason;
   std::string text =
       script.header + comment_line("INCOMPLETE: this write cannot be undone exactly. " + reason);
   if (!script.backups.empty())
@@ -287,7 +285,7 @@ std::string Rollback::text() const {
 
   const RollbackEngine& engine = *rollback_engine(*script.syntax.dialect);
   text += comment_line(
-      fmt::format("Undoes the {} of {} in {}, provided that nothing else changes them meanwhile.",
+      fmt::format("Undoes the {} of {} in {}, provided that nothing else writes there meanwhile.",
                   script.verb, rows_in_words(script.steps.rows), script.table));
   if (std::ranges::any_of(statements, [](char byte) { return (byte & 0x80) != 0; })) text += engine.utf8;
   return text.append(engine.opening(script.syntax)).append(statements).append(engine.closing);

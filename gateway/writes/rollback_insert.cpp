@@ -5,6 +5,8 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "sql/binding.hpp"
+#include "sql/grammar.hpp"
 #include "writes/rollback_steps.hpp"
 
 namespace sluice::writes {
@@ -18,6 +20,8 @@ using sql::NodeKind;
 struct Collisions {
   bool skips = false, replaces = false, updates = false;
   Columns assigned{};
+  /// Those of them that get more than the value that they had or were offered.
+  Columns recomputed{};
   /// If not empty, only a collision in these columns updates a row.
   Columns arbiter{};
 
@@ -42,6 +46,20 @@ Columns arbiter_of(const Subject& subject, Index conflict) {
   return columns;
 }
 
+/// `a = a`, `a = excluded.a` or `a = VALUES(a)`.
+bool repeats_its_column(const sql::Statement& write, const Assignment& assignment) {
+  if (assignment.value == no_index) return false;
+  const sql::Node* value = &write.tree[assignment.value];
+  if (value->first_child != no_index && equal_ignoring_case(write.tokens[value->token].value, "values"))
+    value = &write.tree[value->first_child];
+  if (value->kind != NodeKind::column) return false;
+  // A column of the query that feeds the INSERT may have the same name.
+  const bool has_one_table = write.items.size() == 1 || value != &write.tree[assignment.value] ||
+                             !write.syntax.dialect->grammar.multi_table_writes;
+  return has_one_table &&
+         sql::names_column(write.syntax, write.columns[value->entry].name, assignment.column);
+}
+
 Collisions collisions_of(const Subject& subject) {
   const Clauses& clauses = subject.clauses;
   const sql::Statement& write = clauses.statement();
@@ -52,8 +70,11 @@ Collisions collisions_of(const Subject& subject) {
     const Index set = write.tree.child(conflict, NodeKind::set);
     (set == no_index ? collisions.skips : collisions.updates) = true;
     if (set == no_index) continue;
-    for (const Assignment& assignment : clauses.assignments(set))
-      collisions.assigned = collisions.assigned + Columns{subject.table.place_of(assignment.column)};
+    for (const Assignment& assignment : clauses.assignments(set)) {
+      const Columns column{subject.table.place_of(assignment.column)};
+      collisions.assigned = collisions.assigned + column;
+      if (!repeats_its_column(write, assignment)) collisions.recomputed = collisions.recomputed + column;
+    }
     if (conflicts.size() == 1 && !collisions.replaces) collisions.arbiter = arbiter_of(subject, conflict);
   }
   return collisions;
@@ -318,8 +339,7 @@ Steps awaiting_keys(const WrittenTable& table, const Collisions& collisions) {
   if (!table.is_enforced(key) || overlap(key, table.all([](const catalog::Column& column) {
         return column.family == catalog::Family::other;
       })))
-    throw Gap{fmt::format("The values of the key ({}) are generated, or not known beforehand.",
-                          table.text().names(key))};
+    throw unknown_keys(table.text(), key);
   steps.awaited = removal_by(table, key);
   for (const std::size_t place : key) steps.returning.push_back(table.outputs({place}));
   return steps;
@@ -363,7 +383,7 @@ Steps undo_insert(const Subject& subject) {
 
   Steps steps{.rows = added.size()};
   if (collisions.overwrites()) {
-    if (collisions.updates && overlap(table.changed_with(collisions.assigned), key))
+    if (collisions.updates && overlap(table.changed_with(collisions.recomputed), key))
       throw Gap{"It sets the key of a row that it collides with."};
     if (collisions.arbiter.empty()) require_no_other_collision(table, offer, key);
     if (!hit.empty()) steps.statements = undo_overwriting(table, collisions, key, hit, rows.size());

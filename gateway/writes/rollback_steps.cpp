@@ -47,6 +47,11 @@ Gap no_unique_key(const WrittenTable& table) {
                   table.text().name)};
 }
 
+Gap unknown_keys(const TableText& table, const Columns& key) {
+  return {
+      fmt::format("The values of the key ({}) are generated, or not known beforehand.", table.names(key))};
+}
+
 void require_distinct(const WrittenTable& table, const Columns& key, std::span<const Literals> rows) {
   const bool enforced = table.is_enforced(key);
   std::set<Literals> seen;

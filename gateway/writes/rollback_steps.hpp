@@ -39,6 +39,7 @@ Steps undo_update(const Subject& subject);
 Steps undo_delete(const Subject& subject);
 
 Gap no_unique_key(const WrittenTable& table);
+Gap unknown_keys(const TableText& table, const Columns& key);
 
 /// That rows have other keys than each other, which for one that the engine does not enforce nobody else sees
 /// to.
