@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
 import readline from 'node:readline';
+import { finished } from 'node:stream/promises';
 import test from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 
@@ -128,7 +129,7 @@ test("an export has its own time limit, which a stalled reader does not escape, 
     const response = await stalled(urls[1]);
     assert.equal(await (await fetch(urls[0])).text(), 'one\n1\n');
     await eventually(() => /export_query.*QUERY_TIMEOUT|QUERY_TIMEOUT.*export_query/.test(gateway.log()), 'the export times out');
-    await assert.rejects(once(response.resume(), 'end'));
+    await assert.rejects(finished(response.resume()));
   });
 });
 
@@ -136,7 +137,7 @@ test('shutting down breaks a download that is under way', async () => {
   const gateway = await serve(on(postgres));
   const response = await stalled(await link(gateway, postgres.endless));
   await gateway.stop();
-  await assert.rejects(once(response.resume(), 'end'));
+  await assert.rejects(finished(response.resume()));
   await eventually(() => databases.get(postgres).running('filler') === 0, 'the statement has stopped');
 });
 

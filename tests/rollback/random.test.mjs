@@ -110,3 +110,19 @@ for (const engine of engines) {
     assert.ok(changed > rounds * 0.6, `only ${changed} writes changed anything`);
   });
 }
+
+test('sqlite: thousands of reals come back to the last bit, and thousands of composite keys fit in one plan', async () => {
+  const random = randomNumbers(seed);
+  const bits = () => `ieee754(${2 ** 52 + random(2 ** 26) * 2 ** 26 + random(2 ** 26)}, ${random(2) ? random(2040) - 1074 : random(80) - 80})`;
+  const engine = engines.find(({ name }) => name === 'sqlite');
+  const database = engine.create(`CREATE TABLE t (a int, b int, x real, y real, PRIMARY KEY (a, b));
+    INSERT INTO t VALUES ${range(3000).map((i) => `(${i}, 0, ${bits()}, ${random(10 ** 9)} / 1e${random(9)})`)};`);
+  const dump = `SELECT a, b, ${engine.exact('x')}, ${engine.exact('y')} FROM t ORDER BY a, b;`;
+  const before = database.run(dump);
+  await withGateway({ sources: { db: { url: database.url, max_rows: 3000, max_bytes: '4MiB' } } }, async (gateway) => {
+    for (const sql of ['DELETE FROM t', 'INSERT INTO t SELECT a, 1, x, y FROM t WHERE a < 1200']) {
+      const { text: plan } = await gateway.answer('rollback_plan', { sql });
+      assert.ok(database.run(`${sql};\n${plan}${dump}`) === before, sql);
+    }
+  });
+});
