@@ -84,7 +84,8 @@ void Profile::describe(sluice_session& session) const {
   session.dialect = sdk::text(is_mariadb_ ? "mariadb" : "mysql");
   session.schema = sdk::text(facts_[database]);
   session.flags = flags_;
-  if (is_mariadb_) return sdk::offer_plans(session, "EXPLAIN", "ANALYZE");
+  // With the format named, no query can make it an ANALYZE TABLE.
+  if (is_mariadb_) return sdk::offer_plans(session, "EXPLAIN", "ANALYZE FORMAT=TRADITIONAL");
   // From 9.5 a bare EXPLAIN gives a tree.
   sdk::offer_plans(session, "EXPLAIN FORMAT=TRADITIONAL", version_number_ >= 80018 ? "EXPLAIN ANALYZE" : "");
 }

@@ -11,7 +11,7 @@ namespace {
 // Each query continues a WITH clause that defines `chosen`.
 constexpr const char* chosen_tables = R"(
   WITH RECURSIVE chosen AS (
-    SELECT c.oid, n.nspname, c.relname, c.relkind, c.reltuples
+    SELECT c.oid, n.nspname, c.relname, c.relkind, c.reltuples, c.relrowsecurity
     FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
     WHERE )";
 
@@ -162,6 +162,8 @@ constexpr const char* origins = R"(
     SELECT 'query', NULL::oid, pg_catalog.pg_get_viewdef(t.oid) WHERE t.relkind IN ('v', 'm')
     UNION ALL
     SELECT 'opaque', NULL, NULL WHERE t.relkind = 'f'
+    UNION ALL
+    SELECT 'filtered', NULL, NULL WHERE t.relrowsecurity
     UNION ALL
     SELECT 'reads', d.refobjid,
            (SELECT attname::text FROM pg_catalog.pg_attribute

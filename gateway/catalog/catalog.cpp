@@ -203,6 +203,7 @@ std::vector<Shape> Catalog::shapes(source::Lease& lease, std::span<const Table> 
 }
 
 void Catalog::forget() {
+  surveys_.outdate();
   const std::lock_guard lock(mutex_);
   forgotten_ = source::Clock::now();
   const auto clear = [](auto&... memories) { (memories.clear(), ...); };

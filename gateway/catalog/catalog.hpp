@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "catalog/lookups.hpp"
+#include "catalog/survey.hpp"
 #include "source/clock.hpp"
 
 namespace sluice::catalog {
@@ -62,6 +63,12 @@ class Catalog {
   std::vector<Shape> shapes(source::Lease& lease, std::span<const Table> tables, Duration age,
                             Detail detail = Detail::structure);
 
+  /// Its tables are as recent as `age`, and what it tells of each may be older: see Surveys.
+  std::shared_ptr<const Survey> survey(source::Lease& lease, Duration age) {
+    return surveys_.of(lease, names(lease, age));
+  }
+  Surveys& surveys() { return surveys_; }
+
   /// Drops all that is remembered. For after a change to the schema.
   void forget();
 
@@ -104,6 +111,7 @@ class Catalog {
   Memory<std::vector<Column>> columns_;
   Memory<Origins> origins_;
   Memory<Shape> structures_, effects_;
+  Surveys surveys_;
   std::map<std::string, Miss> missing_;  ///< By the name in lower case.
 };
 

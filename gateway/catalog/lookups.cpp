@@ -154,13 +154,15 @@ void add_effects(source::Lease& lease, std::span<const Table> tables, std::span<
   look_up_about(lease, SLUICE_LOOKUP_REFERRERS, tables, add_referrer, /*at=*/5);
 }
 
+Table table_from(const source::Session& session, Fields row) {
+  return {row.text(0), row.text(1), row.text(2),
+          row.text(3), row.text(4), row.truth(5, row.text(0) == session.schema)};
+}
+
 std::vector<Table> read_tables(source::Lease& lease, std::int32_t subject,
                                std::span<const std::string> names) {
   std::vector<Table> tables;
-  look_up(lease, subject, {}, names, [&](Fields row) {
-    tables.push_back({row.text(0), row.text(1), row.text(2), row.text(3), row.text(4),
-                      row.truth(5, row.text(0) == lease.session().schema)});
-  });
+  look_up(lease, subject, {}, names, [&](Fields row) { tables.push_back(table_from(lease.session(), row)); });
   return tables;
 }
 
@@ -189,6 +191,13 @@ std::vector<Table> list_names(source::Lease& lease) {
 
 std::vector<Table> tables_named(source::Lease& lease, std::span<const std::string> names) {
   return read_tables(lease, SLUICE_LOOKUP_TABLES, names);
+}
+
+std::vector<Table> described(source::Lease& lease, std::span<const Table> tables) {
+  std::vector<Table> found;
+  look_up_about(lease, SLUICE_LOOKUP_TABLES, tables,
+                [&](std::size_t, Fields row) { found.push_back(table_from(lease.session(), row)); });
+  return found;
 }
 
 std::vector<Function> functions_named(source::Lease& lease, std::span<const std::string> names) {
@@ -249,6 +258,8 @@ std::vector<Origins> origins_of(source::Lease& lease, std::span<const Table> tab
       add_read(row, origins.reads);
     } else if (relation == "parent" || relation == "child") {
       (relation == "parent" ? origins.parents : origins.children).push_back({row.text(3), row.text(4), {}});
+    } else if (relation == "filtered") {
+      origins.filtered = true;
     } else {
       origins.opaque = true;
     }

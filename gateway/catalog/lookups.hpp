@@ -37,6 +37,9 @@ std::vector<Table> list_names(source::Lease& lease);
 std::vector<Table> tables_named(source::Lease& lease, std::span<const std::string> names);
 std::vector<Function> functions_named(source::Lease& lease, std::span<const std::string> names);
 
+/// Those of `tables` that still exist, with all that `list_tables` tells of them.
+std::vector<Table> described(source::Lease& lease, std::span<const Table> tables);
+
 /// These return an entry for each table.
 std::vector<std::vector<Column>> columns_of(source::Lease& lease, std::span<const Table> tables);
 std::vector<std::vector<Key>> keys_of(source::Lease& lease, std::span<const Table> tables);

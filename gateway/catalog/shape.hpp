@@ -121,6 +121,8 @@ struct Origins {
   /// It shows rows from somewhere that cannot be told: a foreign, federated or MERGE table, an unfamiliar
   /// virtual table, a view whose text the login may not see or the driver cannot give.
   bool opaque = false;
+  /// Row security adds conditions to each statement on it, and a plan shows them.
+  bool filtered = false;
   /// By partition or inheritance. A parent shows its children's rows, in columns of the same names.
   std::vector<Relative> parents, children;
 };

@@ -213,6 +213,7 @@ enum {
    *   reads          it shows that table's rows: one row for each column read, or NULL if any may be
    *   query          it is a view, and the text is its query
    *   opaque         it shows rows from somewhere that cannot be told, as does a view with neither of those
+   *   filtered       row security hides some of its rows
    *   parent, child  by partition or inheritance */
   SLUICE_LOOKUP_ORIGINS = 12
 };

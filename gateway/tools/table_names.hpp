@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "tools/listing.hpp"
+
+// From a name as a caller gives it to a table.
+namespace sluice::tools {
+
+/// Reads a `table` of `"Sales"."Order"`, as an agent that has just written SQL will give it.
+Selection taken_apart(const Selection& selection);
+
+/// The exposed tables that a selection without wildcards means, in any letter case and with or without
+/// quotes: the one that a query would reach, or else those of that name in other schemas. A table that is
+/// missing is remembered as such.
+std::vector<catalog::Table> tables_called(const access::View& view, const Selection& selection);
+
+/// The Error for when that finds none, with close names.
+Error no_such_table(const access::View& view, const Selection& selection);
+
+/// What the catalog now says of each of `tables`, without those that are gone.
+std::vector<catalog::Table> as_they_are(const access::View& view, std::span<const catalog::Table> tables);
+
+}  // namespace sluice::tools
