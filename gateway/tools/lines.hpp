@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <string_view>
 
 #include "base/json_text.hpp"
@@ -25,14 +26,19 @@ class Lines {
   bool full() const { return full_; }
   std::size_t size() const { return text_.escaped.size(); }
   std::size_t room() const { return most_bytes_ - size(); }
-  const JsonText& text() const { return text_; }
 
-  JsonText followed_by(const Lines& more) const { return {text_.escaped + more.text_.escaped}; }
+  friend JsonText joined(std::initializer_list<const Lines*> parts);
 
  private:
   std::size_t most_bytes_;
   JsonText text_;
   bool full_ = false;
 };
+
+inline JsonText joined(std::initializer_list<const Lines*> parts) {
+  JsonText text;
+  for (const Lines* part : parts) text.escaped += part->text_.escaped;
+  return text;
+}
 
 }  // namespace sluice::tools

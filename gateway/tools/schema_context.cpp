@@ -1,6 +1,126 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "tools/schema_parts.hpp"
 #include "tools/tool.hpp"
 
 namespace sluice::tools {
+namespace {
+
+constexpr std::size_t usual_described = 8, most_described = 20, most_table_names = 100;
+
+/// A source that is down is not waited for longer than this.
+constexpr source::Duration patience_with_sources = std::chrono::seconds(1);
+
+SchemaQuestion schema_question(const Arguments& arguments) {
+  SchemaQuestion question{
+      arguments.strings("tables"), arguments.text("search"),
+      std::min<std::size_t>(arguments.integer("maxTables").value_or(usual_described), most_described)};
+  std::erase_if(question.tables, [](const std::string& name) { return trim(name).empty(); });
+  BadFields bad;
+  if (question.tables.size() > most_table_names)
+    bad.add("tables",
+            fmt::format("expected at most {} names, received {}", most_table_names, question.tables.size()));
+  bad.add("search", fault_in_search(question.search));
+  bad.throw_if_any();
+  return question;
+}
+
+/// What was not found is an error if that is all.
+Answer schema_result(SchemaAnswer found) {
+  if (found.merit == 0) throw Error(ErrorCode::schema_not_available, join(found.faults, "\n"));
+  for (const std::string& fault : found.faults)
+    found.notes.push_back(Error(ErrorCode::schema_not_available, fault).text());
+  return {std::move(found.text), std::move(found.notes)};
+}
+
+/// The work for one source. What it finds to be due is done after the answer, for the next caller.
+auto describing(const Database& database, SchemaQuestion question) {
+  return [database, question = std::move(question)](access::View view) {
+    view.age = catalog::recent;
+    SchemaAnswer answer = describe_schema(view, question);
+    if (view.catalog.surveys().claim_renewal()) {
+      database.submit(
+          {},
+          [](const access::View& later) {
+            later.catalog.surveys().renew(later.lease);
+            return true;
+          },
+          [](const source::Outcome<bool>&) {});
+    }
+    return answer;
+  };
+}
+
+/// Nothing for a source that has not answered in time. One that is up is waited for while no other has found
+/// anything.
+std::vector<std::optional<source::Outcome<SchemaAnswer>>> ask_each_source(const Call& call,
+                                                                          SchemaQuestion question) {
+  const Databases& databases = call.databases();
+  question.is_auto_resolved = true;
+  std::vector<std::future<source::Outcome<SchemaAnswer>>> futures;
+  for (const Database& database : databases)
+    futures.push_back(database.start(call.asker(), describing(database, question)));
+
+  std::vector<std::optional<source::Outcome<SchemaAnswer>>> outcomes(futures.size());
+  const source::Time deadline = source::Clock::now() + patience_with_sources;
+  for (std::size_t i = 0; i < futures.size(); ++i) {
+    if (futures[i].wait_until(deadline) == std::future_status::ready) outcomes[i] = futures[i].get();
+  }
+  const auto has_found = [](const auto& outcome) {
+    const SchemaAnswer* answer = outcome ? std::get_if<SchemaAnswer>(&*outcome) : nullptr;
+    return answer && answer->merit > 0;
+  };
+  for (std::size_t i = 0; i < futures.size() && std::ranges::none_of(outcomes, has_found); ++i) {
+    if (!outcomes[i] && databases[i].source().health().is_up()) outcomes[i] = futures[i].get();
+  }
+  return outcomes;
+}
+
+Answer from_best_source(Call& call, const SchemaQuestion& question) {
+  auto outcomes = ask_each_source(call, question);
+  std::vector<std::pair<const Database*, SchemaAnswer*>> answers;
+  std::vector<std::string> silent;
+  for (std::size_t i = 0; i < outcomes.size(); ++i) {
+    SchemaAnswer* answer = outcomes[i] ? std::get_if<SchemaAnswer>(&*outcomes[i]) : nullptr;
+    if (answer) answers.emplace_back(&call.databases()[i], answer);
+    if (!answer) silent.push_back(call.databases()[i].settings().name);
+  }
+  const std::string about_silent =
+      fmt::format("No answer came from: {}. Name one as dataSource to learn why.", join(silent));
+  if (answers.empty()) throw Error(ErrorCode::datasource_unreachable, about_silent);
+
+  std::ranges::stable_sort(answers, std::greater(), [](const auto& one) { return one.second->merit; });
+  if (answers[0].second->merit == 0) {
+    std::vector<std::string> lines;
+    for (const auto& one : answers) lines.push_back(one.second->faults.front());
+    if (!silent.empty()) lines.push_back(about_silent);
+    throw Error(ErrorCode::schema_not_available, join(lines, "\n"));
+  }
+  call.concerns(*answers[0].first);
+  Answer answer = schema_result(std::move(*answers[0].second));
+  for (const auto& [database, other] : std::span(answers).subspan(1)) {
+    if (other->merit == 0) break;
+    answer.notes.push_back(fmt::format("Source '{}' also has {}. Set dataSource if you mean that one.",
+                                       database->settings().name, join(other->described)));
+  }
+  if (!silent.empty()) answer.notes.push_back(about_silent);
+  return answer;
+}
+
+void start_schema_context(Call& call) {
+  SchemaQuestion question = schema_question(call.arguments);
+  if (call.databases().size() > 1 && call.arguments.text("dataSource").empty() && !question.is_open()) {
+    return call.answer_apart([question](Call& same) { return from_best_source(same, question); });
+  }
+  const Database& database = call.database();
+  call.answer_from(database, [describe = describing(database, std::move(question))](
+                                 const access::View& view) { return schema_result(describe(view)); });
+}
+
+}  // namespace
 
 Tool schema_context(const Databases& /*databases*/) {
   return {
@@ -15,7 +135,7 @@ Tool schema_context(const Databases& /*databases*/) {
                   .type = Field::Type::integer,
                   .description = "8 by default, at most 20.",
                   .minimum = 1}},
-      .start = [](Call&) { throw Error(ErrorCode::tool_disabled, "This build lacks the tool."); },
+      .start = start_schema_context,
   };
 }
 

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cctype>
 #include <queue>
@@ -10,8 +12,6 @@
 
 namespace sluice::tools {
 namespace {
-
-constexpr std::size_t most_search_words = 32;
 
 struct SearchWord {
   std::string whole;
@@ -39,9 +39,6 @@ std::vector<SearchWord> search_words(std::string_view search) {
     } else if (!word.empty()) {
       words.push_back(search_word(std::exchange(word, {})));
     }
-    if (words.size() > most_search_words)
-      throw Error(ErrorCode::invalid_argument,
-                  "Input validation error: Field 'search': expected at most 32 words");
   }
   return words;
 }
@@ -114,6 +111,12 @@ std::vector<catalog::Table> best_in_survey(const access::View& view, std::span<c
 }
 
 }  // namespace
+
+std::string fault_in_search(std::string_view search) {
+  constexpr std::size_t most_bytes = 1000, most_words = 32;
+  if (search.size() <= most_bytes && search_words(search).size() <= most_words) return {};
+  return fmt::format("expected at most {} words and {} bytes", most_words, most_bytes);
+}
 
 std::vector<SearchHit> search_tables(const access::View& view, std::string_view search, std::size_t most) {
   const std::vector<SearchWord> wanted = search_words(search);
