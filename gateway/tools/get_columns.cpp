@@ -8,6 +8,7 @@
 #include "access/tables.hpp"
 #include "base/text.hpp"
 #include "tools/listing.hpp"
+#include "tools/table_names.hpp"
 #include "tools/tool.hpp"
 
 namespace sluice::tools {
@@ -16,60 +17,16 @@ namespace {
 /// A pattern may match thousands of tables, of which a page holds few.
 constexpr std::size_t tables_at_once = 100;
 
-/// Reads `"Sales"."Order"`, as an agent that has just written SQL will give it.
-Selection taken_apart(const Selection& selection) {
-  std::vector<std::string> parts(1);
-  bool quoted = false;
-  for (const char c : trim(selection.table)) {
-    if (std::string_view("\"`[]").find(c) != std::string_view::npos) {
-      quoted = !quoted;
-    } else if (c == '.' && !quoted) {
-      parts.emplace_back();
-    } else {
-      parts.back() += c;
+std::vector<catalog::Table> find_tables(const access::View& view, const Selection& selection) {
+  if ((selection.schema + selection.table).find_first_of("%*") == std::string::npos) {
+    if (auto named = tables_called(view, selection); !named.empty()) return named;
+  } else {
+    const std::vector<catalog::Table> exposed = access::exposed_names(view);
+    for (const Selection& reading : {selection, taken_apart(selection)}) {
+      if (auto matching = reading.pick(view.session(), exposed); !matching.empty()) return matching;
     }
   }
-  if (parts.back().empty()) return selection;
-  return {parts.size() > 2 ? parts[parts.size() - 3] : selection.catalog,
-          parts.size() > 1 ? parts[parts.size() - 2] : selection.schema, parts.back()};
-}
-
-/// Without a schema, a name means the table that it means in a query, if there is one.
-std::vector<catalog::Table> preferring_bare(const Selection& selection, std::vector<catalog::Table> tables) {
-  const bool is_pattern = selection.table.find_first_of("%*") != std::string::npos;
-  if (selection.schema.empty() && !is_pattern &&
-      std::ranges::any_of(tables, &catalog::Table::reached_by_bare_name)) {
-    std::erase_if(tables, [](const catalog::Table& table) { return !table.reached_by_bare_name; });
-  }
-  return tables;
-}
-
-/// An exact name needs no listing, and finds system tables and partitions too.
-std::vector<catalog::Table> named_exactly(const access::View& view, const Selection& selection) {
-  if (selection.schema.find_first_of("%*") != std::string::npos) return {};
-  const std::string_view name = selection.table;
-  std::vector<catalog::Table> named = *view.catalog.tables(view.lease, {&name, 1}, view.age)[0];
-  std::erase_if(named, [&](const catalog::Table& table) {
-    const bool asked_for = table.reached_by_bare_name || table.schema == selection.schema;
-    return !asked_for || table.kind == "other" || !access::is_exposed(view, table);
-  });
-  return selection.pick(view.session(), std::move(named));
-}
-
-std::vector<catalog::Table> find_tables(const access::View& view, const Selection& selection) {
-  const source::Session& session = view.session();
-  if (auto named = named_exactly(view, selection); !named.empty()) return named;
-  const std::vector<catalog::Table> exposed = access::exposed_names(view);
-  const Selection in_parts = taken_apart(selection).as_for(session);
-  for (const Selection& reading : {selection, in_parts}) {
-    std::vector<catalog::Table> tables = reading.pick(session, exposed);
-    if (!tables.empty()) return preferring_bare(reading, std::move(tables));
-  }
-  if (auto named = named_exactly(view, in_parts); !named.empty()) return named;
-  throw Error(
-      ErrorCode::schema_not_available,
-      fmt::format("Source '{}' has no table {}. {}", view.settings.name,
-                  access::dotted(selection.schema, selection.table), in_parts.advice(session, exposed)));
+  throw no_such_table(view, selection);
 }
 
 /// "PK", "UNIQUE", "UNIQUE (day shop)", "FK customer.id", or several. A table that is not exposed is not

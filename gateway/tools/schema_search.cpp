@@ -96,7 +96,8 @@ std::vector<catalog::Table> best_in_survey(const access::View& view, std::span<c
       candidates.push_back({score, entry.table.reached_by_bare_name, entry.words.name.size(), i});
   }
   std::vector<catalog::Table> best;
-  for (std::priority_queue queue(std::less(), std::move(candidates)); !queue.empty() && best.size() < most;) {
+  for (std::priority_queue queue(std::less<>{}, std::move(candidates));
+       !queue.empty() && best.size() < most;) {
     Candidate top = queue.top();
     queue.pop();
     const catalog::Survey::Entry& entry = *survey->entries[top.entry];

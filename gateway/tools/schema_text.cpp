@@ -60,6 +60,7 @@ class TableWriter {
   }
 
   std::string target_of(const catalog::Key& key) const {
+    if (key.target_table.empty()) return "-> another table";
     const catalog::Table target = {
         key.target_schema, key.target_table, {}, {}, {}, key.target_schema == view_.session().schema};
     return "-> " + shown_name(view_.session(), target) +
