@@ -140,6 +140,8 @@ std::string condition(const sluice_lookup& lookup, const std::string& schema = "
   if (lookup.name_count == 0) return sql + " AND " + outside_the_system(schema);
   sql += " AND " + table + " IN (";
   for (const sluice_text name : sdk::names(lookup)) sql += literal(sdk::view(name)) + ',';
+  // MariaDB makes one name of a list whose names differ only in letter case, and then looks for that file.
+  if (lookup.name_count > 1) sql += "'',";
   sql.back() = ')';
   return sql;
 }

@@ -54,8 +54,8 @@ class HintWriter {
         return token.kind == sql::TokenKind::word && equal_ignoring_case(token.value, "where");
       });
       const advice::IndexAdvice* best = best_for(item, /*for_joins=*/is_filtered || !is_first);
-      const std::string cost =
-          fmt::format("Full scan of {} (~{} rows, {}).", name_of(item), rows, step.operation);
+      const std::string cost = fmt::format("Full scan of {} (~{} rows, {}).", name_of(item), rows,
+                                           step.operation.substr(0, step.operation.find(';')));
       if (best && !best->create.empty()) {
         suggest(cost, *best);
       } else if (best && step.index.empty()) {
@@ -149,10 +149,12 @@ std::vector<std::string> plan_hints(const Plan& plan, const sql::Statement& stat
     if (step.reads_all) hints.add_scan(step, is_first);
     is_first &= step.table.empty() && step.alias.empty();
   }
-  if (std::ranges::any_of(plan.steps, &PlanStep::sorts))
-    hints.add_sorting("The rows are sorted after they are read (filesort).");
+  if (const auto step = std::ranges::find_if(plan.steps, &PlanStep::sorts); step != plan.steps.end())
+    hints.add_sorting(
+        fmt::format("Rows are sorted after they are read ({}).",
+                    step->operation.find("filesort") == std::string::npos ? step->operation : "filesort"));
   if (std::ranges::any_of(plan.steps, &PlanStep::gathers))
-    hints.add_sorting("The rows are gathered in a temporary table.");
+    hints.add_sorting("Rows are gathered in a temporary table.");
   return std::move(hints).lines();
 }
 

@@ -69,29 +69,21 @@ class SchemaWriter {
 
   /// Describes all if they are few, and else gives their names.
   void give_overview() {
-    const auto listing = view_.catalog.names(view_.lease, view_.age);
-    std::vector<const catalog::Table*> tables;
-    bool has_others = false;
-    for (const catalog::Table& table : *listing) {
-      if (!access::is_exposed(view_, table)) continue;
-      if (catalog::is_surveyed(view_.session(), table)) {
-        tables.push_back(&table);
-      } else {
-        has_others = true;
-      }
-    }
+    std::vector<catalog::Table> tables = access::exposed_names(view_);
+    const bool has_others = std::erase_if(tables, [&](const auto& table) {
+                              return !catalog::is_surveyed(view_.session(), table);
+                            }) > 0;
     answer_.merit = 1;
     if (has_others)
       answer_.notes.emplace_back(
           "Other databases have tables too. List them, or name them as database.table.");
     if (!tables.empty() && tables.size() <= question_.most_tables) {
-      for (const catalog::Table* table : tables) chosen_.push_back(*table);
-      chosen_ = as_they_are(view_, chosen_);
+      chosen_ = as_they_are(view_, tables);
       return describe();
     }
     head_.add(fmt::format("{} tables and views:", tables.size()));
     std::size_t shown = 0;
-    while (shown < tables.size() && head_.add("  " + shown_name(view_.session(), *tables[shown]))) ++shown;
+    while (shown < tables.size() && head_.add("  " + shown_name(view_.session(), tables[shown]))) ++shown;
     if (shown < tables.size())
       answer_.notes.push_back(fmt::format("There was room for the first {} names.", shown));
     if (!tables.empty()) answer_.notes.emplace_back("Give tables or search to see columns, keys and joins.");
@@ -113,9 +105,8 @@ class SchemaWriter {
         names.resize(most_named_in_a_note);
         names.emplace_back("and more");
       }
-      answer_.notes.push_back(
-          fmt::format("{} tables are described (maxTables, at most 20). The next are: {}.",
-                      question_.most_tables, join(names)));
+      answer_.notes.push_back(fmt::format("maxTables is {} (at most 20), so these are not described: {}.",
+                                          question_.most_tables, join(names)));
       chosen_.resize(question_.most_tables);
     }
     answer_.described = names_from(0);

@@ -46,7 +46,7 @@ std::vector<std::string> join_conditions_either_way(const source::Session& sessi
 bool is_open_link(const access::View& view, const Survey& survey, const Survey::Link& link) {
   const auto shows = [&](std::size_t entry, const std::vector<std::string>& columns) {
     const catalog::Table& table = survey.entries[entry]->table;
-    return access::is_exposed(view, table) && std::ranges::all_of(columns, [&](const std::string& column) {
+    return may_be_exposed(view, table) && std::ranges::all_of(columns, [&](const std::string& column) {
              return access::sight_by_name(view, table, column) == access::Sight::open;
            });
   };
@@ -84,8 +84,10 @@ std::vector<std::size_t> shortest_way(const access::View& view, const Survey& su
 std::string text_of_way(const access::View& view, const Survey& survey, std::span<const std::size_t> way) {
   std::vector<catalog::Table> tables;
   for (const std::size_t entry : way) tables.push_back(survey.entries[entry]->table);
-  const auto shapes = access::visible_shapes(view, as_they_are(view, tables));
-  if (shapes.size() != way.size()) return {};
+  tables = as_they_are(view, tables);
+  std::erase_if(tables, [&](const catalog::Table& table) { return !access::is_exposed(view, table); });
+  if (tables.size() != way.size()) return {};
+  const auto shapes = access::visible_shapes(view, tables);
   std::vector<std::string> names, conditions;
   for (std::size_t i = 0; i < shapes.size(); ++i) {
     names.push_back(shown_name(view.session(), shapes[i].table));

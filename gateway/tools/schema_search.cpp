@@ -102,8 +102,8 @@ std::vector<catalog::Table> best_in_survey(const access::View& view, std::span<c
     queue.pop();
     const catalog::Survey::Entry& entry = *survey->entries[top.entry];
     if (std::exchange(top.is_judged, true)) {
-      best.push_back(entry.table);
-    } else if (access::is_exposed(view, entry.table)) {
+      if (access::is_exposed(view, entry.table)) best.push_back(entry.table);
+    } else if (may_be_exposed(view, entry.table)) {
       top.score = search_score(words_not_denied(view, entry), wanted);
       if (top.score > 0) queue.push(top);
     }

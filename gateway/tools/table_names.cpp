@@ -57,13 +57,22 @@ std::vector<catalog::Table> tables_called(const access::View& view, const Select
 }
 
 Error no_such_table(const access::View& view, const Selection& selection) {
-  std::vector<catalog::Table> exposed;
-  std::ranges::copy_if(*view.catalog.names(view.lease, catalog::missing_age), std::back_inserter(exposed),
-                       [&](const catalog::Table& table) { return access::is_exposed(view, table); });
+  access::View lenient = view;
+  lenient.age = catalog::missing_age;
+  const std::vector<catalog::Table> exposed = access::exposed_names(lenient);
   return {ErrorCode::schema_not_available,
           fmt::format("Source '{}' has no table {}. {}", view.settings.name,
                       access::dotted(selection.schema, selection.table),
                       taken_apart(selection).advice(view.session(), exposed))};
+}
+
+bool may_be_exposed(const access::View& view, const catalog::Table& table) {
+  const auto covers = [&](const std::vector<config::TablePattern>& patterns) {
+    return std::ranges::any_of(
+        patterns, [&](const auto& pattern) { return access::fits(view.session(), pattern, table); });
+  };
+  return covers(view.settings.tables) &&
+         std::ranges::any_of(view.policy.grants(), covers, &config::Grant::tables);
 }
 
 std::vector<catalog::Table> as_they_are(const access::View& view, std::span<const catalog::Table> tables) {

@@ -19,6 +19,9 @@ std::vector<catalog::Table> tables_called(const access::View& view, const Select
 /// The Error for when that finds none, with close names.
 Error no_such_table(const access::View& view, const Selection& selection);
 
+/// By its name alone. Unlike access::is_exposed it never asks the catalog, so it can sift thousands.
+bool may_be_exposed(const access::View& view, const catalog::Table& table);
+
 /// What the catalog now says of each of `tables`, without those that are gone.
 std::vector<catalog::Table> as_they_are(const access::View& view, std::span<const catalog::Table> tables);
 
