@@ -247,8 +247,8 @@ void Parser::column_and_type() {
   name("a column");
   // SQLite's types may have any number of words, or none.
   do {
-    const bool is_set = at("set"_kw) && at(TokenKind::open, 1);
-    if (!peek().is_name() || (definition_clause().first && !is_set)) return;
+    const bool is_type = (at("set"_kw) && at(TokenKind::open, 1)) || words_ahead("unsigned") > 0;
+    if (!peek().is_name() || (definition_clause().first && !is_type)) return;
     type();
   } while (grammar_.untyped_expressions);
 }

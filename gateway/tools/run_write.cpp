@@ -1,6 +1,31 @@
+#include <fmt/core.h>
+
 #include "tools/tool.hpp"
+#include "tools/writing.hpp"
 
 namespace sluice::tools {
+namespace {
+
+constexpr std::size_t most_statements = 1000;
+
+void start_run_write(Call& call) {
+  const Arguments& arguments = call.arguments;
+  writes::Script script{arguments.strings("statements"), arguments.values("params")};
+  const std::string sql = arguments.text("sql");
+  BadFields bad;
+  if (sql.empty() && script.statements.empty())
+    bad.add("sql", "required, expected string (or give statements)");
+  if (!sql.empty() && !script.statements.empty())
+    bad.add("statements", "give either sql or statements, not both");
+  if (script.statements.size() > most_statements)
+    bad.add("statements", fmt::format("must have at most {} items", most_statements));
+  bad.throw_if_any();
+
+  if (!sql.empty()) script.statements.push_back(sql);
+  start_write(call, call.database(), std::move(script), arguments.boolean("dryRun"));
+}
+
+}  // namespace
 
 Tool run_write(const Databases& databases) {
   return {
@@ -15,7 +40,7 @@ Tool run_write(const Databases& databases) {
                  params_field,
                  {"dryRun", Field::Type::boolean, "Report the effect, and roll back."},
                  approval_field},
-      .start = [](Call&) { throw Error(ErrorCode::tool_disabled, "This build lacks the tool."); },
+      .start = start_run_write,
       .needs = Tool::Needs::writable_source,
       .annotations = may_destroy,
   };

@@ -1,3 +1,4 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 sluice_library(writes
-  SOURCES ${sources} PUBLIC sluice::access)
+  SOURCES ${sources} PUBLIC sluice::access
+  PRIVATE sluice::advice)

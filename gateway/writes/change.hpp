@@ -38,14 +38,13 @@ struct Change {
 
   bool alters_schema() const { return statement.kind == sql::StatementKind::other_write; }
 
+  sql::Keyword verb() const { return statement.tokens[statement.tree[statement.root].token].keyword; }
+
   /// The node of a clause of the statement itself, or `no_index`.
   sql::Index clause(sql::NodeKind kind) const { return statement.tree.child(statement.root, kind); }
 
   /// The first table that the statement itself changes; null for a query.
   const sql::FromItem* target() const;
-
-  /// Adds a node's text to `sql`, with the values of the placeholders in it. `no_index` adds nothing.
-  void copy(sql::Index node, BoundSql& sql) const;
 };
 
 /// A statement that only reads may stand among others that write. Throws Error.

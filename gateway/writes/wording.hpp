@@ -2,10 +2,18 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
+
+#include "writes/transaction.hpp"
 
 namespace sluice::writes {
 
 /// "1 row", "12 rows".
 std::string rows_in_words(std::uint64_t count);
+
+/// A line for each statement with its count, and after that line its rows as CSV.
+JsonText text_of(const Report& report, const std::vector<Change>& changes, bool is_preview);
+
+std::vector<std::string> notes_of(const Report& report);
 
 }  // namespace sluice::writes

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "access/view.hpp"
+#include "writes/effect.hpp"
+
+namespace sluice::writes {
+
+/// What a script did, or would do.
+struct Report {
+  std::vector<Effect> effects;
+  /// Their sum. Nothing if it is `uncounted`, or if no statement has a count.
+  std::optional<std::uint64_t> rows{};
+  /// Whether a change of rows has no count.
+  bool uncounted = false;
+
+  /// The last statement's first.
+  std::string rollback_plan() const;
+};
+
+/// A script on one lease. It never commits: that is for whoever has judged and recorded the report. Its
+/// members throw Error.
+class Transaction {
+ public:
+  /// Checks all that can be checked before the first statement runs.
+  Transaction(const access::View& view, const std::vector<Change>& changes, const Record* record);
+
+  /// Why a rollback may not undo the script, which then has one statement; empty if it does.
+  const std::string& lasting() const { return lasting_; }
+
+  /// Runs the statements, and leaves the transaction open. If the script is lasting, `last_chance` gets the
+  /// rollback plan just before it is sent.
+  Report run(const std::function<void(const std::string&)>& last_chance);
+
+  /// Runs them with samples, and rolls back. What is lasting is only foreseen, by reading.
+  Report preview(bool with_plan);
+
+  /// What reading tells of a lasting script's count.
+  Report count();
+
+ private:
+  using Step = std::function<Effect(const access::View&, const Change&, const Extras&)>;
+
+  void vet(const access::View& view, const Change& change);
+  Report with_extras_if_possible(const Extras& extras, bool begins, const Step& step);
+  Report each(Extras extras, bool begins, const Step& step);
+  Effect one(const access::View& view, const Change& change, const Extras& extras, const Step& step);
+  void require_one_record(const Report& report) const;
+
+  const access::View& view_;
+  const std::vector<Change>& changes_;
+  const Record* const record_;
+  std::string lasting_;
+};
+
+}  // namespace sluice::writes
