@@ -83,6 +83,7 @@ class Connection {
     kinds_.resize(fields.size());
     bits_.resize(fields.size());
     std::ranges::transform(fields, kinds_.begin(), kind_of);
+    if (!result_ && mysql_warning_count(link_.get()) > 0) note_warnings();
     return fields.size();
   }
 
@@ -123,9 +124,7 @@ class Connection {
     result_.reset();
     // A warning is the only sign that GROUP_CONCAT or a cast has cut a value. A statement that was stopped
     // has no count of them, so then they are always asked for.
-    if (stopped || mysql_warning_count(link_.get()) > 0) {
-      notices_ += warnings([&](const std::string& sql) { return ask(link_.get(), sql); });
-    }
+    if (stopped || mysql_warning_count(link_.get()) > 0) note_warnings();
   }
 
   std::string_view notices() noexcept { return notices_; }
@@ -175,6 +174,10 @@ class Connection {
     std::vector<std::string> statements = bound(request);
     for (const std::string& sql : std::span(statements).first(statements.size() - 1)) ask(link_.get(), sql);
     return std::move(statements.back());
+  }
+
+  void note_warnings() {
+    notices_ += warnings([&](const std::string& sql) { return ask(link_.get(), sql); });
   }
 
   void send(std::string_view sql) {
