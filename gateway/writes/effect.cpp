@@ -165,6 +165,12 @@ class Execution {
 
   /// To stop at a full page would cancel the write, so every row is fetched.
   std::uint64_t drain(source::Rows& rows) {
+    if (rows.names().empty()) {
+      // SQLite's ODBC driver drops what a write returns.
+      if (returns_rows()) effect_.notes.emplace_back("This driver does not pass on the rows of RETURNING.");
+      key_count_ = 0;
+      shows_rows_ = false;
+    }
     const std::size_t width = rows.names().size() - key_count_;
     const std::vector<std::string> names(rows.names().begin(),
                                          rows.names().begin() + static_cast<std::ptrdiff_t>(width));
