@@ -23,6 +23,8 @@ constexpr std::array all_write_traits{
                 .update_returning_since = 0,
                 .returning_sees_joins = true,
                 .check_deferred = "SET CONSTRAINTS ALL IMMEDIATE",
+                .hurry = "SELECT pg_catalog.set_config('lock_timeout', '100ms', true), "
+                         "pg_catalog.set_config('statement_timeout', '1s', true)",
                 .rows_changed_so_far = "SELECT pg_catalog.sum(n_tup_ins + n_tup_upd + n_tup_del) FROM "
                                        "pg_catalog.pg_stat_xact_user_tables WHERE "
                                        "pg_catalog.current_setting('track_counts') = 'on'",

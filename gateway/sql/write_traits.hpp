@@ -30,6 +30,9 @@ struct WriteTraits {
   bool has_one_integer_type = false;
   /// A statement that checks now what would be checked at COMMIT.
   std::string_view check_deferred = {};
+  /// A statement after which the transaction waits for no lock, and spends no more than a second on a
+  /// statement.
+  std::string_view hurry = {};
   /// A query for the number of rows that the transaction has changed so far.
   std::string_view rows_changed_so_far = {};
   /// An expression for the first key that the last INSERT was given.

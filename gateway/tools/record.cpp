@@ -115,7 +115,9 @@ void start_record(Call& call, writes::Script (*compose)(RecordForm&, const Argum
     for (;; view.age = catalog::fresh) {
       try {
         RecordForm form(view, arguments.text("table"));
-        return compose(form, arguments);
+        writes::Script script = compose(form, arguments);
+        script.allows_samples = true;
+        return script;
       } catch (const source::DatabaseError&) {
         throw;
       } catch (const Error&) {

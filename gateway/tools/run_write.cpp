@@ -10,7 +10,9 @@ constexpr std::size_t most_statements = 1000;
 
 void start_run_write(Call& call) {
   const Arguments& arguments = call.arguments;
-  writes::Script script{arguments.strings("statements"), arguments.values("params")};
+  writes::Script script{.statements = arguments.strings("statements"),
+                        .parameters = arguments.values("params"),
+                        .allows_samples = true};
   const std::string sql = arguments.text("sql");
   BadFields bad;
   if (sql.empty() && script.statements.empty())

@@ -74,7 +74,7 @@ class Writing {
     entry_.sql = writes::joined_sql(changes_);
     tell(Fate::unsent);
 
-    writes::Transaction transaction(view, changes_, script_.record ? &*script_.record : nullptr);
+    writes::Transaction transaction(view, script_, changes_);
     reasons_ = writes::reasons_to_hold(view, changes_);
     if (dry_run_) return rehearse(view, transaction);
     if (approval_id_.empty() && !reasons_.empty()) return hold(view, transaction);
@@ -132,7 +132,7 @@ class Writing {
                               transaction.lasting()));
     }
     tell(Fate::open);
-    const writes::Report report = transaction.preview(false);
+    const writes::Report report = transaction.dry_run();
     Answer answer{writes::text_of(report, changes_, true), writes::notes_of(report), report.rows};
     answer.notes.insert(answer.notes.begin(), "This was a dry run: it was rolled back.");
     add_reason(writes::reason_to_hold(view.settings, report));
@@ -148,7 +148,7 @@ class Writing {
 
   WriteReply hold(const access::View& view, writes::Transaction& transaction) {
     tell(Fate::open);
-    const writes::Report report = transaction.preview(true);
+    const writes::Report report = transaction.preview();
     add_reason(writes::reason_to_hold(view.settings, report));
     if (reasons_.empty()) add_reason("the rows that it touches keep changing");
     std::vector<std::string> notes = writes::notes_of(report);
@@ -200,7 +200,7 @@ class Writing {
   bool is_too_much(const access::View& view, const writes::Report& report) {
     if (!approval_) return !writes::reason_to_hold(view.settings, report).empty();
     const auto approved = approval_->preview.rows;
-    if (!approved || (!report.uncounted && report.rows.value_or(0) <= *approved)) return false;
+    if (!approved || (report.rows && *report.rows <= *approved)) return false;
     reasons_.insert(reasons_.begin(),
                     fmt::format("it now touches more than the {} approved, so that approval is spent",
                                 writes::rows_in_words(*approved)));

@@ -29,6 +29,8 @@ struct Script {
   /// Dealt to the statements in order.
   std::vector<access::Parameter> parameters;
   std::optional<Record> record{};
+  /// Whether a preview may show rows. Whoever calls a declared tool may see only what its SQL returns.
+  bool allows_samples = false;
 };
 
 /// One statement of a script. It has passed the guard.

@@ -11,7 +11,9 @@
 #include "base/text.hpp"
 #include "sql/keyword.hpp"
 #include "sql/lexer.hpp"
+#include "sql/write_guard.hpp"
 #include "sql/write_traits.hpp"
+#include "writes/wording.hpp"
 
 namespace sluice::writes {
 namespace {
@@ -101,6 +103,20 @@ class LastingSearch {
   std::set<std::pair<std::string, std::string>> seen_;
 };
 
+std::vector<std::string> sizes_of_dropped(const access::View& view, const Change& change) {
+  std::vector<std::string> sentences;
+  if (change.verb() != "drop"_kw ||
+      change.statement.tokens[change.statement.tree[change.statement.root].token + 1].keyword != "table"_kw)
+    return sentences;
+  for (const auto& table : access::resolve_tables(view, change.statement)) {
+    if (const auto rows =
+            table ? view.catalog.shapes(view.lease, {&*table, 1}, view.age)[0].rows : std::nullopt)
+      sentences.push_back(
+          fmt::format("{} holds about {}.", access::spelled(view.session(), *table), rows_in_words(*rows)));
+  }
+  return sentences;
+}
+
 }  // namespace
 
 std::string why_lasting(const access::View& view, const Change& change) {
@@ -122,7 +138,8 @@ std::string why_lasting(const access::View& view, const Change& change) {
 }
 
 std::vector<std::string> further_effects(const access::View& view, const Change& change) {
-  if (change.alters_schema()) return {};
+  if (change.alters_schema()) return sizes_of_dropped(view, change);
+  if (!sql::is_write(change.statement)) return {};
   std::set<std::string> cascades, triggers;
   const auto shapes = access::visible_shapes(view, change.statement, catalog::Detail::effects);
   for (std::size_t i = 0; i < shapes.size(); ++i) {

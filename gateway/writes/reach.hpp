@@ -13,7 +13,8 @@ namespace sluice::writes {
 /// statement.
 std::string why_lasting(const access::View& view, const Change& change);
 
-/// A sentence for the cascades and one for the triggers that it may set off, as far as the caller may know.
+/// Sentences on the cascades and triggers that it may set off, as far as the caller may know of them, and on
+/// the size of a table that it drops.
 std::vector<std::string> further_effects(const access::View& view, const Change& change);
 
 }  // namespace sluice::writes

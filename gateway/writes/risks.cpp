@@ -30,6 +30,7 @@ std::vector<std::string> reasons_to_hold(const access::View& view, const std::ve
     const auto shapes = needs_shapes
                             ? access::visible_shapes(view, change.statement, catalog::Detail::columns)
                             : std::vector<std::optional<access::VisibleShape>>();
+    if (truncates(change)) continue;
     for (const advice::Finding& finding : advice::write_risks(change.statement, shapes)) {
       if (finding.severity == advice::Severity::high) add(finding.reason);
     }

@@ -28,6 +28,25 @@ class PrivateView {
   access::View view_;
 };
 
+Effect apply_undoable(const access::View& view, const Change& change, const Extras& extras) {
+  return apply(view, change, extras);
+}
+
+/// A change of schema locks its table against everyone, even while it waits, and nobody has approved that
+/// yet.
+Effect apply_if_quick(const access::View& view, const Change& change, const Extras& extras) {
+  const std::string_view hurry = sql::write_traits(change.statement.syntax).hurry;
+  try {
+    if (!hurry.empty()) first_value(view, hurry);
+    return apply(view, change, extras);
+  } catch (const source::DatabaseError& error) {
+    if (error.sqlstate() != "55P03" && error.sqlstate() != "57014") throw;
+  }
+  view.lease.rollback();
+  view.lease.begin();
+  return {.notes = {"It was not tried to its end: its table is in use, or it takes more than a second."}};
+}
+
 }  // namespace
 
 std::string Report::rollback_plan() const {
@@ -39,8 +58,11 @@ std::string Report::rollback_plan() const {
   return plan;
 }
 
-Transaction::Transaction(const access::View& view, const std::vector<Change>& changes, const Record* record)
-    : view_(view), changes_(changes), record_(record) {
+Transaction::Transaction(const access::View& view, const Script& script, const std::vector<Change>& changes)
+    : view_(view),
+      changes_(changes),
+      record_(script.record ? &*script.record : nullptr),
+      allows_samples_(script.allows_samples) {
   // What follows a change of schema can be judged only once that has been made.
   for (std::size_t i = 0; i < changes.size() && (i == 0 || !changes[i - 1].alters_schema()); ++i) {
     try {
@@ -53,6 +75,14 @@ Transaction::Transaction(const access::View& view, const std::vector<Change>& ch
 
 void Transaction::vet(const access::View& view, const Change& change) {
   if (!sql::is_write(change.statement)) return;
+  const sql::Dialect& dialect = *change.statement.syntax.dialect;
+  if (sql::is_system_name(dialect, view.session().schema, {})) {
+    throw Error(
+        ErrorCode::sql_blocked,
+        fmt::format(
+            "The default schema of this source, {}, is the engine's own, so nothing is written through it.",
+            view.session().schema));
+  }
   static_cast<void>(access::check_write(view, change.statement));
   lasting_ = why_lasting(view, change);
   if (!lasting_.empty() && changes_.size() > 1) {
@@ -74,18 +104,27 @@ Report Transaction::run(const std::function<void(const std::string&)>& last_chan
   return report;
 }
 
-Report Transaction::preview(bool with_plan) {
-  const bool runs = lasting_.empty();
-  const auto step = [&](const access::View& view, const Change& change, const Extras& extras) {
-    std::vector<std::string> further =
-        sql::is_write(change.statement) ? further_effects(view, change) : std::vector<std::string>();
-    Effect effect = runs ? apply(view, change, extras) : foresee(view, change, extras);
+Report Transaction::dry_run() {
+  return rehearse(false, true, apply_undoable);
+}
+
+Report Transaction::preview() {
+  if (!lasting_.empty()) return rehearse(true, false, foresee);
+  return rehearse(true, true,
+                  changes_.size() == 1 && changes_[0].alters_schema() ? apply_if_quick : apply_undoable);
+}
+
+Report Transaction::rehearse(bool with_plan, bool begins, const Step& step) {
+  const auto with_consequences = [&](const access::View& view, const Change& change, const Extras& extras) {
+    const std::vector<std::string> further = further_effects(view, change);
+    Effect effect = step(view, change, extras);
     effect.notes.insert(effect.notes.end(), further.begin(), further.end());
     const std::string_view check = sql::write_traits(change.statement.syntax).check_deferred;
-    if (runs && &change == &changes_.back() && !check.empty()) first_value(view, check);
+    if (begins && &change == &changes_.back() && !check.empty()) first_value(view, check);
     return effect;
   };
-  Report report = with_extras_if_possible({.rollback_plan = with_plan, .sample = true}, runs, step);
+  Report report = with_extras_if_possible({.rollback_plan = with_plan, .sample = allows_samples_}, begins,
+                                          with_consequences);
   view_.lease.rollback();
   require_one_record(report);
   return report;

@@ -28,7 +28,7 @@ struct Report {
 class Transaction {
  public:
   /// Checks all that can be checked before the first statement runs.
-  Transaction(const access::View& view, const std::vector<Change>& changes, const Record* record);
+  Transaction(const access::View& view, const Script& script, const std::vector<Change>& changes);
 
   /// Why a rollback may not undo the script, which then has one statement; empty if it does.
   const std::string& lasting() const { return lasting_; }
@@ -37,8 +37,12 @@ class Transaction {
   /// rollback plan just before it is sent.
   Report run(const std::function<void(const std::string&)>& last_chance);
 
-  /// Runs them with samples, and rolls back. What is lasting is only foreseen, by reading.
-  Report preview(bool with_plan);
+  /// Runs them with samples, and rolls back. Not for a lasting script.
+  Report dry_run();
+
+  /// The same with a rollback plan, for a person who is to decide. What is lasting is only foreseen, by
+  /// reading, and so is a change of schema that would keep others waiting.
+  Report preview();
 
   /// What reading tells of a lasting script's count.
   Report count();
@@ -46,6 +50,7 @@ class Transaction {
  private:
   using Step = std::function<Effect(const access::View&, const Change&, const Extras&)>;
 
+  Report rehearse(bool with_plan, bool begins, const Step& step);
   void vet(const access::View& view, const Change& change);
   Report with_extras_if_possible(const Extras& extras, bool begins, const Step& step);
   Report each(Extras extras, bool begins, const Step& step);
@@ -55,6 +60,7 @@ class Transaction {
   const access::View& view_;
   const std::vector<Change>& changes_;
   const Record* const record_;
+  const bool allows_samples_;
   std::string lasting_;
 };
 

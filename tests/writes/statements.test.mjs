@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { after, before, describe, it } from 'node:test';
 
 import { parseCsv, usersWith } from '../e2e/support/gateway.mjs';
+import { eventually } from '../e2e/support/scratch.mjs';
 import { askState, engines, numbered, rowsOf, withWriter, writable, writer } from './support.mjs';
 
 const particular = {
@@ -146,6 +147,16 @@ for (const engine of engines) {
       assert.match(text, /200 rows, more than 100/);
       await gateway.refuse('QUERY_FAILED', 'INSERT INTO late VALUES (99)', { dryRun: true });
       assert.match((await gateway.hold('TRUNCATE big')).text, /300 rows would be affected/);
+    });
+
+    only('postgres', 'holds a change of schema without queueing for its lock', async () => {
+      await withWriter(writable(database), async (other) => {
+        const busy = other.call('run_query', { sql: 'SELECT pg_sleep(600) FROM big' }).catch(() => {});
+        await eventually(() => database.running('pg_sleep') === 1, 'the table is in use');
+        assert.match((await gateway.hold('DROP TABLE big')).text, /its table is in use/);
+        database.disconnectAll();
+        await busy;
+      });
     });
 
     only('sqlite', 'counts the rows of a write through a view', async () => {
