@@ -6,11 +6,10 @@
 #include <nlohmann/json.hpp>
 
 #include "access/names.hpp"
-#include "access/tables.hpp"
 #include "access/write.hpp"
 #include "base/text.hpp"
 #include "tools/column_value.hpp"
-#include "tools/listing.hpp"
+#include "tools/table_names.hpp"
 #include "writes/stored_rows.hpp"
 
 namespace sluice::tools {
@@ -18,9 +17,8 @@ namespace {
 
 access::VisibleShape shape_to_write(const access::View& view, const std::string& name) {
   const Selection selection{{}, {}, name};
-  std::vector<catalog::Table> tables = view.catalog.find(view.lease, name, view.age);
-  std::erase_if(tables, [&](const auto& table) { return !table.reached_by_bare_name || !access::is_exposed(view, table); });
-  if (tables.empty()) throw Error(ErrorCode::schema_not_available, selection.advice(view.session(), access::exposed_names(view)));
+  std::vector<catalog::Table> tables = tables_called(view, selection);
+  if (tables.empty()) throw no_such_table(view, selection);
   if (tables.size() > 1) {
     std::vector<std::string> names;
     for (const catalog::Table& table : tables) names.push_back(access::dotted(table.schema, table.name));
