@@ -28,6 +28,7 @@ constexpr auto mistake_checks = std::to_array<Rule<Analysis>>({
     {"not-null", Severity::high, not_null},
     {"generated-column", Severity::high, generated_column},
     {"count-mismatch", Severity::high, count_mismatch},
+    {"and-in-set", Severity::high, and_in_set},
     {"equals-null", Severity::high, equals_null},
     {"unchecked", Severity::low, unresolved},
 });

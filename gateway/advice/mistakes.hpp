@@ -15,6 +15,7 @@ void not_null(const Analysis& analysis, Report& report);
 void count_mismatch(const Analysis& analysis, Report& report);
 void type_mismatch(const Analysis& analysis, Report& report);
 void value_too_long(const Analysis& analysis, Report& report);
+void and_in_set(const Analysis& analysis, Report& report);
 void equals_null(const Analysis& analysis, Report& report);
 
 }  // namespace sluice::advice

@@ -225,6 +225,19 @@ void generated_column(const Analysis& analysis, Report& report) {
   }
 }
 
+void and_in_set(const Analysis& analysis, Report& report) {
+  for (const Node assignment : analysis.nodes(NodeKind::set_item)) {
+    const Node value = assignment.second(), meant = value.first(), rest = value.second();
+    if (!value.is(NodeKind::conjunction) || rest.comparison() != equal || !rest.first().column()) continue;
+    if (!meant.is(NodeKind::literal) && !meant.is(NodeKind::placeholder)) continue;
+    const std::string target = assignment.first().excerpt();
+    report.add(value,
+               fmt::format("AND makes one condition of {}, so {} is set to its truth, and {} is not set.",
+                           value.excerpt(), target, rest.first().excerpt()),
+               fmt::format("Use a comma: SET {} = {}, {}.", target, meant.excerpt(), rest.excerpt()));
+  }
+}
+
 void equals_null(const Analysis& analysis, Report& report) {
   for (const Node null : analysis.nodes(NodeKind::literal)) {
     if (null.token().keyword != "null"_kw) continue;

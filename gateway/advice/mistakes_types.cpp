@@ -21,6 +21,11 @@ bool has_digit(std::string_view text) {
   return text.find_first_of("0123456789") != std::string_view::npos;
 }
 
+bool compares_order(Node comparison) {
+  const Outcomes outcomes = comparison.comparison();
+  return comparison.is(NodeKind::between) || (outcomes != none && outcomes != equal && outcomes != unequal);
+}
+
 bool is_temporal(Family family) {
   return family == Family::date || family == Family::time || family == Family::timestamp;
 }
@@ -30,19 +35,8 @@ bool may_be_moment(std::string_view text) {
   if (!has_digit(text))
     return sql::lists_word("allballs epoch infinity -infinity +infinity now today tomorrow yesterday",
                            to_lower(trim(text)));
-  constexpr std::size_t iso_length = 10;
-  if (text.size() < iso_length || text[4] != '-' || text[7] != '-' || text.starts_with("0000-00-00"))
-    return true;
-  const auto part = [text](std::size_t at, std::size_t size) { return number_in(text.substr(at, size)); };
-  const std::optional<double> year = part(0, 4), month = part(5, 2), day = part(8, 2);
-  if (!year || !month || !day || !has_digit(text.substr(0, 1))) return true;
-  const auto whole = [](double number) {
-    return std::isfinite(number) && number < 1e4 ? static_cast<int>(number) : 0;
-  };
-  return std::chrono::year_month_day(std::chrono::year(whole(*year)),
-                                     std::chrono::month(static_cast<unsigned>(whole(*month))),
-                                     std::chrono::day(static_cast<unsigned>(whole(*day))))
-      .ok();
+  const std::optional<std::chrono::year_month_day> date = date_in(text);
+  return !date || date->ok() || text.starts_with("0000-00-00");
 }
 
 bool is_listed(const Engine& engine, const catalog::Column& column, std::string_view text) {
@@ -86,10 +80,7 @@ std::string declared(const Analysis& analysis, const Meeting& meeting) {
 void check_string(const Analysis& analysis, const Meeting& meeting, const std::string& text, Report& report) {
   const Engine& engine = analysis.engine;
   const catalog::Column& column = *meeting.column;
-  const bool is_order = meeting.comparison && (meeting.comparison.is(NodeKind::between) ||
-                                               (meeting.comparison.comparison() != none &&
-                                                meeting.comparison.comparison() != equal &&
-                                                meeting.comparison.comparison() != unequal));
+  const bool is_order = compares_order(meeting.comparison);
   // SQLite compares dates as text, so any text is a bound; and `<> ''` is how its users skip blanks.
   if ((engine.typing == Typing::affinity && meeting.comparison &&
        (text.empty() || (is_order && is_temporal(column.family)))) ||
@@ -118,11 +109,13 @@ void check_number(const Analysis& analysis, const Meeting& meeting, const Consta
   const std::string given = meeting.value.excerpt();
   const bool fits = value.kind == Constant::Kind::boolean ? family == Family::boolean : is_number(family);
   if (fits || family == Family::other) return;
-  const std::string fix = family == Family::boolean ? "Write TRUE or FALSE."
-                          : is_number(family)       ? "Write 1 or 0."
-                          : family == Family::text
-                              ? fmt::format("Put it in quotes: '{}'.", given)
-                              : fmt::format("Give a {} value, in quotes.", meeting.column->type);
+  const std::string fix =
+      family == Family::boolean ? "Write TRUE or FALSE."
+      : is_number(family)       ? "Write 1 or 0."
+      : family == Family::text
+          ? fmt::format("Put it in quotes: '{}'{}.", given,
+                        compares_order(meeting.comparison) ? ", or CAST the column if it holds numbers" : "")
+          : fmt::format("Give a {} value, in quotes.", meeting.column->type);
   // Anything can be stored as text.
   if (engine.typing == Typing::strict &&
       (meeting.comparison || family != Family::text || !meeting.column->values.empty())) {
@@ -130,7 +123,8 @@ void check_number(const Analysis& analysis, const Meeting& meeting, const Consta
                fmt::format("{}, and {} does not convert {} to that: the statement fails.",
                            declared(analysis, meeting), engine.name, given),
                fix);
-  } else if (engine.typing == Typing::coercing && meeting.comparison && family == Family::text) {
+  } else if (engine.typing == Typing::coercing && meeting.comparison && family == Family::text &&
+             meeting.column->values.empty()) {
     report.add(meeting.value,
                fmt::format("{}, so to compare it with {}, {} turns each value into a number: '12abc' counts "
                            "as 12, and 'abc' as 0.",

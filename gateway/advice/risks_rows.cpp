@@ -130,12 +130,12 @@ std::string effect_of(const Analysis& analysis, const Sweep& sweep) {
                      analysis.name_of(sweep.item));
 }
 
-/// "WHERE id = ..."
+/// ", such as id = ?", or nothing.
 std::string example_filter(const Analysis& analysis, Index item) {
   if (const catalog::Shape* shape = analysis.shape(item)) {
     for (const catalog::Key& key : shape->keys) {
       if (key.kind == catalog::Key::Kind::primary)
-        return fmt::format(", such as {} = ...", join(key.columns, " = ... AND "));
+        return fmt::format(", such as {} = ?", join(key.columns, " = ? AND "));
     }
   }
   return "";
@@ -155,22 +155,23 @@ void no_where(const Analysis& analysis, Report& report) {
                fmt::format("The statement has no WHERE{}, so it {}.",
                            sweep.block->items.size() > 1 ? " and no join leaves rows out" : "",
                            effect_of(analysis, sweep)),
-               fmt::format("Add a WHERE that picks the rows of {}{}", analysis.name_of(sweep.item),
-                           example_filter(analysis, sweep.item).append(".")));
+               fmt::format("Add a WHERE that picks the rows of {}{}.", analysis.name_of(sweep.item),
+                           example_filter(analysis, sweep.item)));
   }
 }
 
 void always_true_where(const Analysis& analysis, Report& report) {
   for (const Sweep& sweep : sweeps_of(analysis, true)) {
     const std::string table = analysis.name_of(sweep.item), condition = sweep.condition.first().excerpt();
-    report.add(sweep.condition.first(),
-               sweep.always_true
-                   ? fmt::format("{} leaves no rows out, so the statement {}.", condition,
-                                 effect_of(analysis, sweep))
-                   : fmt::format("{} can hold whatever is in a row of {}, and then the statement {}.",
-                                 condition, table, effect_of(analysis, sweep)),
-               fmt::format("Write a condition that picks the rows of {}{}.", table,
-                           example_filter(analysis, sweep.item)));
+    report.add(
+        sweep.condition.first(),
+        sweep.always_true
+            ? fmt::format("{} leaves no rows out, so the statement {}.", condition,
+                          effect_of(analysis, sweep))
+            : fmt::format("{} can be true without regard to the columns of {}, and then the statement {}.",
+                          condition, table, effect_of(analysis, sweep)),
+        fmt::format("Write a condition that picks the rows of {}{}.", table,
+                    example_filter(analysis, sweep.item)));
   }
 }
 

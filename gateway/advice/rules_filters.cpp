@@ -49,6 +49,12 @@ std::string so_all_is_read(const Paths& paths, Index item) {
   return fmt::format(", so all of {} is read", sized_name(paths.analysis, item));
 }
 
+std::string text_search(const Analysis& analysis, const Reference& column) {
+  const std::string name = spelled(analysis, column);
+  return fmt::format(fmt::runtime(analysis.engine.text_search), analysis.name_of(column.item), name,
+                     index_name(analysis, column.item, name + " trgm"));
+}
+
 /// With its column's name bare, as an index must have it.
 std::string unqualified(const Analysis& analysis, const Block& block, Node expression) {
   std::string text;
@@ -60,7 +66,7 @@ std::string unqualified(const Analysis& analysis, const Block& block, Node expre
   return text.append(analysis.statement.text({from, expression->span.end}));
 }
 
-enum class DatePart : std::uint8_t { none, year, day };
+enum class DatePart : std::uint8_t { none, year, day, period };
 
 DatePart date_part_of(const Analysis& analysis, Node expression) {
   const std::string name = expression.function();
@@ -71,9 +77,12 @@ DatePart date_part_of(const Analysis& analysis, Node expression) {
     return DatePart::year;
   const Node type = expression.child(NodeKind::type);
   const bool to_date = type && equal_ignoring_case(analysis.statement.text(type->span), "date");
-  return (name == "date" && !expression.second()) || to_date || (name == "date_trunc" && first == "day")
-             ? DatePart::day
-             : DatePart::none;
+  if ((name == "date" && !expression.second()) || to_date || (name == "date_trunc" && first == "day"))
+    return DatePart::day;
+  const std::string format = first + to_lower(expression.second().constant().text);
+  const bool starts_with_year = sql::lists_word("date_format strftime to_char", name) &&
+                                (format.starts_with("%y") || format.starts_with("yyyy"));
+  return starts_with_year || name == "date_trunc" ? DatePart::period : DatePart::none;
 }
 
 /// How to filter on the bare column instead, where there is a way.
@@ -85,8 +94,13 @@ std::string rewriting(const Analysis& analysis, Node test, Node expression, Node
   constexpr double last_year = 9998;
   if (part == DatePart::year && test.comparison() == equal && year && *year >= 1 && *year <= last_year)
     return fmt::format("Write {0} >= '{1:04.0f}-01-01' AND {0} < '{2:04.0f}-01-01'.", name, *year, *year + 1);
-  if (part == DatePart::day && test.comparison() == equal)
-    return fmt::format("Write {0} >= {1} AND {0} < the next day.", name, value.excerpt());
+  if (const auto day = date_in(value.constant().text);
+      day && day->ok() && part == DatePart::day && test.comparison() == equal) {
+    const std::chrono::year_month_day next(std::chrono::sys_days(*day) + std::chrono::days(1));
+    return fmt::format("Write {0} >= {1} AND {0} < '{2:04}-{3:02}-{4:02}'.", name, value.excerpt(),
+                       static_cast<int>(next.year()), static_cast<unsigned>(next.month()),
+                       static_cast<unsigned>(next.day()));
+  }
   if (part != DatePart::none)
     return fmt::format("Compare {} itself with the start and the end of the period.", name);
   if (expression.is(NodeKind::infix) && sql::lists_word("+ - * /", expression.token().value))
@@ -145,7 +159,10 @@ void check_wrapped(const Paths& paths, const Block& block, Node test, Node expre
     return;
 
   std::string fix = rewriting(analysis, test, expression, value, *column);
-  if (fix.empty()) {
+  if (fix.empty() && analysis.shape(column->item) && !indexes_of(analysis, column->item)) {
+    fix = fmt::format("Compare {} itself, or index the expression in the table that it comes from.",
+                      column->node.excerpt());
+  } else if (fix.empty()) {
     const std::string indexed = one_line(unqualified(analysis, block, expression), 120);
     fix = fmt::format(
         "Compare {} itself, or {}.", column->node.excerpt(),
@@ -206,14 +223,11 @@ void leading_wildcard(const Paths& paths, Report& report) {
     const Reference* column = sole_column(block, test.first());
     const std::optional<Severity> cost = column ? cost_of_scan(paths, column->item) : std::nullopt;
     if (!cost || test.second().constant().text == "%") return;
-    const std::string name = spelled(analysis, *column);
     report.add(
         *cost, test.second(),
         fmt::format("The pattern {} starts with a wildcard, which an ordinary index on {} cannot look up{}.",
                     test.second().excerpt(), column->name, so_all_is_read(paths, column->item)),
-        fmt::format("Give the start of the text, or {}.",
-                    fmt::format(fmt::runtime(analysis.engine.text_search), analysis.name_of(column->item),
-                                name, index_name(analysis, column->item, name + " trgm"))));
+        fmt::format("Give the start of the text, or {}.", text_search(analysis, *column)));
   });
 }
 
@@ -222,6 +236,15 @@ void function_on_column(const Paths& paths, Report& report) {
     const bool compares = test.comparison() != none && test.comparison() != unequal;
     const bool has_start = test.matches_pattern() && start_of_pattern(test) != PatternStart::wildcard;
     if (!compares && !has_start && !test.is(NodeKind::in) && !test.is(NodeKind::between)) return;
+    const std::optional<Reference> folded =
+        test.is(NodeKind::infix, "ilike"_kw) ? paths.analysis.reference(test.first()) : std::nullopt;
+    if (const std::optional<Severity> cost = folded ? cost_of_scan(paths, folded->item) : std::nullopt) {
+      report.add(*cost, test,
+                 fmt::format("ILIKE folds the case of {}, so an ordinary index cannot answer it{}.",
+                             folded->name, so_all_is_read(paths, folded->item)),
+                 fmt::format("Compare lower({}) and index that, or {}.", folded->name,
+                             text_search(paths.analysis, *folded)));
+    }
     check_wrapped(paths, block, test, test.first().bare(), test.second().bare(), report);
     if (compares) check_wrapped(paths, block, test, test.second().bare(), test.first().bare(), report);
   });

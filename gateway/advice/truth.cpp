@@ -156,7 +156,11 @@ Truth Truths::truth_of(Node node) const {
     case NodeKind::is:
       return of_is(node);
     case NodeKind::in:
-      return of_in(node);
+      return of_in(node.first(), node.second());
+    case NodeKind::case_:
+      return of_case(node);
+    case NodeKind::prefix:
+      return node.token().is_symbol("!") ? negated(of(node.first())) : Truth::open;
     case NodeKind::between:
       return same(node.first(), node.second()) && same(node.first(), node.second().next()) ? Truth::always
                                                                                            : Truth::open;
@@ -171,6 +175,8 @@ Truth Truths::of_comparison(Node node) const {
   const Node left = node.first(), right = node.second();
   if (!right) return Truth::open;
   const Outcomes accepted = node.comparison();
+  if (accepted == equal && right.is(NodeKind::form, "any"_kw) && right.first().is(NodeKind::subquery))
+    return of_in(left, right.first());
   if (accepted == none)
     return matches_everything(node) || (node.matches_pattern() && same(left, right)) ? Truth::always
                                                                                      : Truth::open;
@@ -202,8 +208,16 @@ Truth Truths::of_is(Node node) const {
   return node.second() && same(node.first(), node.second()) ? truth_if(word != "distinct"_kw) : Truth::open;
 }
 
-Truth Truths::of_in(Node node) const {
-  const Node operand = node.first(), list = node.second();
+Truth Truths::of_case(Node node) const {
+  const std::vector<Node> parts = node.children();
+  const auto agrees = [&](Node part) {
+    return !part.is(NodeKind::when) || of(part.second()) == of(parts.back());
+  };
+  // Without ELSE, the last part is a WHEN, whose truth is open.
+  return std::ranges::all_of(parts, agrees) ? of(parts.back()) : Truth::open;
+}
+
+Truth Truths::of_in(Node operand, Node list) const {
   if (list.is(NodeKind::row)) {
     const Constant value = operand.constant();
     Truth truth = Truth::never;

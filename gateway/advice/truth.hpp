@@ -36,7 +36,8 @@ class Truths {
   Truth truth_of(Node node) const;
   Truth of_comparison(Node node) const;
   Truth of_is(Node node) const;
-  Truth of_in(Node node) const;
+  Truth of_in(Node operand, Node list) const;
+  Truth of_case(Node node) const;
   Truth of_exists(Node node) const;
   Truth of_disjunction(Node node) const;
 

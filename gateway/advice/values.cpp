@@ -1,5 +1,7 @@
 #include "advice/values.hpp"
 
+#include <charconv>
+
 namespace sluice::advice {
 namespace {
 
@@ -96,6 +98,17 @@ std::vector<Meeting> compared_values(const Analysis& analysis) {
 
 std::string label_of(const Analysis& analysis, Index item, const catalog::Column& column) {
   return analysis.name_of(item) + '.' + column.name;
+}
+
+std::optional<std::chrono::year_month_day> date_in(std::string_view text) {
+  constexpr std::size_t length = 10;
+  if (text.size() < length || text[4] != '-' || text[7] != '-') return std::nullopt;
+  const auto read = [text](std::size_t from, std::size_t to, unsigned& part) {
+    return std::from_chars(text.data() + from, text.data() + to, part).ptr == text.data() + to;
+  };
+  unsigned year = 0, month = 0, day = 0;
+  if (!read(0, 4, year) || !read(5, 7, month) || !read(8, length, day)) return std::nullopt;
+  return std::chrono::year(static_cast<int>(year)) / std::chrono::month(month) / std::chrono::day(day);
 }
 
 bool is_number(catalog::Family family) {

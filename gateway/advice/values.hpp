@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <optional>
 #include <vector>
 
 #include "advice/analysis.hpp"
@@ -36,5 +38,8 @@ std::vector<Meeting> compared_values(const Analysis& analysis);
 std::string label_of(const Analysis& analysis, Index item, const catalog::Column& column);
 
 bool is_number(catalog::Family family);
+
+/// The date with which the text starts, if it is written as 2024-01-31 is. It may be an impossible one.
+std::optional<std::chrono::year_month_day> date_in(std::string_view text);
 
 }  // namespace sluice::advice

@@ -98,9 +98,13 @@ class ScriptReview {
     } catch (const sql::Unreadable& fault) {
       findings_.push_back({Severity::high, "syntax", fault.place,
                            fmt::format("The statement cannot be read: {}.", fault.problem),
-                           fmt::format("Correct it for the {} dialect; nothing else in it is checked.",
-                                       syntax_.dialect->name)});
-    } catch (const Error&) {
+                           text.substr(fault.place.begin).starts_with(':')
+                               ? "Write ? for a parameter."
+                               : fmt::format("Correct it for the {} dialect; nothing else in it is checked.",
+                                             syntax_.dialect->name)});
+    } catch (const Error& error) {
+      // What follows a script's last semicolon may be only a comment.
+      if (error.code() == ErrorCode::invalid_argument) return std::nullopt;
       findings_.push_back({Severity::high,
                            "syntax",
                            {},

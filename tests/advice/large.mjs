@@ -5,7 +5,7 @@
  */
 export function largeInputs(bytes) {
   /** @type {(part: (n: number) => string, separator: string) => string} */
-  const many = (part, separator) => Array.from({ length: Math.floor(bytes / (part(99_999).length + separator.length)) }, (_, n) => part(n)).join(separator);
+  const many = (part, separator) => Array.from({ length: Math.floor(bytes / (part(999_999).length + separator.length)) }, (_, n) => part(n)).join(separator);
   return {
     'IN list': `DELETE FROM orders WHERE id IN (${many((n) => `${n}`, ',')})`,
     'VALUES rows': `INSERT INTO memo (title, size) VALUES ${many((n) => `('title${n}', 'x')`, ',')}`,

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // The schema that the cases are about. orders has 20,000 rows, line 2,000, customer 50, and memo has none.
 
 const digits = '(SELECT 0 AS d UNION ALL SELECT 1 UNION ALL SELECT 2 UNION ALL SELECT 3 UNION ALL SELECT 4 UNION ALL SELECT 5 UNION ALL SELECT 6 UNION ALL SELECT 7 UNION ALL SELECT 8 UNION ALL SELECT 9)';

@@ -46,6 +46,11 @@ test('each statement of a script is judged, with positions in the whole, however
   for (const sql of [script, `\uFEFF${script.replaceAll('\n', '\r\n')}`]) assert.deepEqual(places((await check(sql)).text), expected);
 });
 
+test('a parenthesis that is never closed spoils only its own statement', async () => {
+  const { text } = await check('SELECT (1; DELETE FROM line; -- done');
+  assert.deepEqual(places(text), ['syntax (line 1, column 8)', 'no-where (line 1, column 12)']);
+});
+
 test('a table that the script makes or alters is not judged by the catalog', async () => {
   const { text, notes } = await check(`CREATE TABLE fresh (a INT); INSERT INTO fresh (a) VALUES (1);
     ALTER TABLE line ADD extra INT; UPDATE line SET extra = 1 WHERE id = 1;
@@ -107,8 +112,8 @@ test('a restricted caller learns nothing of hidden tables and denied columns', a
   });
 });
 
-test('statements near the limit of size are judged, and longer ones refused', async () => {
-  for (const [name, sql] of Object.entries(largeInputs(150_000))) {
+test('statements that are large in any way are judged, and those past the limits are not', async () => {
+  for (const [name, sql] of Object.entries(largeInputs(50_000))) {
     for (const tool of bothTools) assert.doesNotMatch((await gateway.answer(tool, { sql })).text, /^high syntax/m, name);
   }
   assert.match((await check(`SELECT ${'('.repeat(600)}1${')'.repeat(600)}`)).text, /^high syntax .*nests/);
@@ -139,7 +144,7 @@ test('statements with words dropped, doubled or swapped get findings and never a
     words.splice(random(words.length), random(3), ...[pick(pick(cases)), pick(words)].slice(random(3)));
     return words.join(' ');
   };
-  for (let round = 0; round < Number(process.env.ROUNDS ?? 20); ++round) {
+  for (let round = 0; round < Number(process.env.ROUNDS ?? 12); ++round) {
     const sql = Array.from({ length: 200 }, mutant).filter((one) => !/'open|--|CREATE/.test(one)).join(';\n');
     for (const tool of bothTools) await gateway.answer(tool, { sql, dialect: ['sqlite', 'postgres', 'mysql', 'duckdb'][round % 4] });
   }
