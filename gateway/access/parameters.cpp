@@ -5,7 +5,10 @@
 #include <algorithm>
 #include <sluice/driver.hpp>
 
+#include "access/names.hpp"
+#include "sql/binding.hpp"
 #include "sql/comparisons.hpp"
+#include "sql/grammar.hpp"
 
 namespace sluice::access {
 namespace {
@@ -16,7 +19,8 @@ sql::Folding session_folding(const source::Session& session) {
   return session.has(SLUICE_FOLDS_TO_LOWER) ? sql::Folding::bare_names : sql::Folding::none;
 }
 
-/// Whether it is a number that reads the same when it is turned back into text, as "007" and "2.50" are not.
+/// Whether it is a number that reads the same when it is turned back into text, as "007" is not. Zeros at the
+/// end are left to `keep_trailing_zeros`.
 bool is_decimal(std::string_view text) {
   constexpr std::size_t most_digits = 18;
   if (text.starts_with('-')) text.remove_prefix(1);
@@ -54,6 +58,43 @@ bool fit_parameters(const sql::Statement& statement, std::span<Parameter> parame
     compares_digits_as_text |= expectations[i] == sql::Expectation::unknown;
   }
   return compares_digits_as_text;
+}
+
+void keep_trailing_zeros(View view, const sql::Statement& statement, std::span<Parameter> parameters) {
+  const auto would_lose_zeros = [](const Parameter& value) {
+    return value.kind == SLUICE_NUMBER && value.text.ends_with('0') &&
+           value.text.find('.') != std::string::npos;
+  };
+  if (!statement.syntax.dialect->grammar.untyped_expressions ||
+      std::ranges::none_of(parameters, would_lose_zeros))
+    return;
+
+  view.age = catalog::recent;
+  const auto tables = resolve_tables(view, statement);
+  std::vector<std::shared_ptr<const std::vector<catalog::Column>>> columns(tables.size());
+  std::vector<std::vector<sql::TableColumn>> names(tables.size());
+  std::vector<sql::TableColumns> known(tables.size());
+  for (std::size_t i = 0; i < tables.size(); ++i) {
+    if (!tables[i]) continue;
+    columns[i] = view.catalog.columns(view.lease, {&*tables[i], 1}, view.age)[0];
+    for (const catalog::Column& column : *columns[i]) names[i].push_back({column.name, column.hidden});
+    known[i] = names[i];
+  }
+  const sql::Tree& tree = statement.tree;
+  for (const sql::Binding& binding : sql::bind(statement, known).columns) {
+    const sql::Origin origin = binding.origin;
+    const sql::Node& comparison = tree[tree[binding.node].parent];
+    if (!origin || (*columns[origin.table])[origin.column].family != catalog::Family::text ||
+        (comparison.kind != sql::NodeKind::infix && comparison.kind != sql::NodeKind::between)) {
+      continue;
+    }
+    for (sql::Index operand = comparison.first_child; operand != sql::no_index;
+         operand = tree[operand].next_sibling) {
+      if (tree[operand].kind != sql::NodeKind::placeholder) continue;
+      Parameter& value = parameters[statement.placeholders[tree[operand].entry].number - 1];
+      if (would_lose_zeros(value)) value.kind = SLUICE_TEXT;
+    }
+  }
 }
 
 Prepared for_driver(const source::Session& session, const sql::Statement& statement,

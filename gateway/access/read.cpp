@@ -45,7 +45,9 @@ void Read::parse(const sql::Syntax& syntax) {
 Prepared Read::prepare(const View& view) {
   const sql::Syntax syntax = syntax_of(view.session());
   if (!statement_ || statement_->syntax != syntax) parse(syntax);
-  return for_driver(view.session(), *statement_, parameters_, authorize(view, *statement_));
+  std::vector<Edit> edits = authorize(view, *statement_);
+  keep_trailing_zeros(view, *statement_, parameters_);
+  return for_driver(view.session(), *statement_, parameters_, std::move(edits));
 }
 
 source::Rows Read::start(const View& view, std::uint64_t rows_wanted) {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 
 import { mysql, postgres, sqlite } from '../e2e/support/engines.mjs';
-import { serve, settingsFile, sluice } from '../e2e/support/gateway.mjs';
+import { serve, settingsFile, sluice, withGateway } from '../e2e/support/gateway.mjs';
 import { analyst, assertNothingPlanted, realShop, seenShop, settingsFor } from './shop.mjs';
 
 // These give just what they give on a database that has nothing hidden.
@@ -211,3 +211,12 @@ for (const engine of [postgres, mysql, sqlite]) {
     });
   });
 }
+
+test('a parameter keeps the zeros at its end where SQLite compares it with text', async () => {
+  const { url } = sqlite.create(`CREATE TABLE part (version TEXT, price REAL); INSERT INTO part VALUES ('2.50', 10);
+    CREATE VIEW total AS SELECT sum(price) AS n FROM part`);
+  await withGateway({ sources: { parts: { url } } }, async (gateway) => {
+    const sql = 'SELECT version <= ? AS as_text, n > ? AS as_number FROM part, total';
+    assert.equal(await gateway.csv(sql, { params: ['2.50', '2.50'] }), 'as_text,as_number\n1,1\n');
+  });
+});
