@@ -4,13 +4,10 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import { test } from 'node:test';
 
-import { mariadb, newName, psql } from '../e2e/support/engines.mjs';
+import { mariadb, mysql, newName, postgres, psql } from '../e2e/support/engines.mjs';
 import { program, settingsFile } from '../e2e/support/gateway.mjs';
 import { atExit, required, run } from '../e2e/support/scratch.mjs';
-import { targets as bridges } from '../e2e/targets/bridges.mjs';
-import { targets as cppconn } from '../e2e/targets/cppconn.mjs';
-import { targets as duckdb } from '../e2e/targets/duckdb.mjs';
-import { targets as native } from '../e2e/targets/native.mjs';
+import { targets } from './targets.mjs';
 
 const family = (actions) => `
   CREATE TABLE parent (a INT NOT NULL, b INT NOT NULL, size VARCHAR(5) CHECK (size IN ('s', 'it''s')), price DECIMAL(10,2),
@@ -160,14 +157,13 @@ function check(source, { facts, never }) {
 const databases = new Map();
 const databaseOf = (engine) => databases.get(engine) ?? databases.set(engine, engine.create(engines[engine.name].sql)).get(engine);
 
-const chosen = required('TARGETS').split(',');
-for (const { name, engine, source } of [...native, ...bridges, ...cppconn, ...duckdb].filter((target) => chosen.includes(target.name))) {
+for (const { name, engine, source } of targets) {
   test(`${name}: the catalog knows each table's shape and origins`, () => check(source(databaseOf(engine)), engines[engine.name]));
 }
 
-if (chosen.includes('postgres')) {
+if (targets.some(({ name }) => name === 'postgres')) {
   test('postgres: a login that may only SELECT is told the same', () => {
-    const database = databaseOf(native[0].engine);
+    const database = databaseOf(postgres);
     const user = newName();
     const server = required('SLUICE_TEST_POSTGRES_DIRECT_URL');
     database.run(`CREATE ROLE ${user} LOGIN PASSWORD 'reader'; GRANT SELECT ON ALL TABLES IN SCHEMA public TO ${user}`);
@@ -176,7 +172,7 @@ if (chosen.includes('postgres')) {
   });
 
   test('mysql: what is hidden from a login that may only SELECT is unknown, not none', () => {
-    const database = databaseOf(native[1].engine);
+    const database = databaseOf(mysql);
     const user = newName();
     database.run(`CREATE USER ${user} IDENTIFIED BY 'reader'; GRANT SELECT ON ${database.name}.* TO ${user}`);
     atExit(() => mariadb(required('SLUICE_TEST_MYSQL_URL'), `DROP USER ${user}`));
