@@ -61,7 +61,7 @@ class SqliteSession : public Session {
 
   void describe(sluice_session& session) override {
     arm();
-    rows_of(link_, "SELECT 1 FROM sqlite_schema LIMIT 0");  // Fails if the file is no database.
+    rows_of(link_, sqlite::read_schema);  // Fails if the file is no database.
     version_ = rows_of(link_, "SELECT sqlite_version()").at(0).at(0);
     for (std::string_view parts = version_; !parts.empty();)
       session.version_number =
@@ -88,6 +88,7 @@ class SqliteSession : public Session {
     if (!tagged_) {
       if (!writing_ && changed_) reset();
       changed_ = true;
+      if (sql.verb == "explain") rows_of(link_, sqlite::read_schema);
       link_.run({.sql = sql.text, .names_types = true});
       columns_ = link_.columns();
       return;

@@ -17,6 +17,9 @@ using Ask = std::function<std::vector<std::vector<std::string>>(const std::strin
 /// The query that answers `lookup`.
 std::string catalog_query(const sluice_lookup& lookup, const Ask& ask);
 
+/// Brings a connection's copy of the schema up to date. Every statement does that but EXPLAIN.
+inline constexpr const char* read_schema = "SELECT 1 FROM sqlite_schema LIMIT 0";
+
 inline constexpr const char* explain = "EXPLAIN QUERY PLAN";
 
 using Digits = std::array<char, 32>;

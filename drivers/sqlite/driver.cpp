@@ -77,7 +77,7 @@ class Connection {
   }
 
   void describe(sluice_session& session) {
-    execute(sdk::request("SELECT 1 FROM sqlite_schema LIMIT 0"));  // Fails if the file is no database.
+    execute(sdk::request(read_schema));  // Fails if the file is no database.
     finish();
     if (keeps_state_) write_ahead();
     session.engine = sdk::text("SQLite");
@@ -92,7 +92,8 @@ class Connection {
   std::size_t execute(const sluice_request& request) {
     require_same_file();
     changes_before_ = sqlite3_total_changes64(database_.get());
-    if (statement_ && sqlite3_sql(statement_.get()) == sdk::view(request.sql)) {
+    if (statement_ && !sqlite3_stmt_isexplain(statement_.get()) &&
+        sqlite3_sql(statement_.get()) == sdk::view(request.sql)) {
       sqlite3_reset(statement_.get());
       sqlite3_clear_bindings(statement_.get());
     } else {
@@ -243,6 +244,11 @@ class Connection {
       statement = try_prepare(sql, &tail);
     }
     if (!statement) throw failure(sql);
+    if (sqlite3_stmt_isexplain(statement.get())) {
+      command(read_schema);
+      statement = try_prepare(sql, &tail);
+      if (!statement) throw failure(sql);
+    }
     const std::string_view rest(tail, sql.data() + sql.size());
     if (!rest.empty() && (try_prepare(rest) || sqlite3_errcode(database_.get()) != SQLITE_OK)) {
       throw sdk::Failure{"only one statement can be run at a time"};

@@ -14,7 +14,7 @@ namespace {
 
 /// The engine counts a position from the start of what it was sent.
 Error with_position_in_query(const Error& error, std::size_t prefix_size) {
-  constexpr std::string_view label = ", position ";
+  constexpr std::string_view label = "position ";
   std::string message = error.what();
   const std::size_t at = message.rfind(label);
   if (at == message.npos) return error;

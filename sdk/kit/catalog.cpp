@@ -38,6 +38,21 @@ void require_list(std::string_view what, const std::vector<std::string>& found, 
   require(list == expected, fmt::format("the {} are given as ({}), not ({})", what, list, expected));
 }
 
+/// Where a driver says that it can tell all there is, a row that is missing misleads.
+void require_what_facts_promise(Connection& connection, const Row& table) {
+  const auto has = [&](std::int32_t subject, std::size_t at, std::string_view column) {
+    return std::ranges::any_of(connection.look_up(subject, 8, table[1].text),
+                               [&](const Row& row) { return lower(row[at].text) == column; });
+  };
+  for (const Row& facts : rows_about(connection, SLUICE_LOOKUP_FACTS, table)) {
+    require(!facts[4].is_true() || has(SLUICE_LOOKUP_INDEXES, 7, "label"),
+            "its indexes are said to be listed, but that of the unique key is not");
+    require(!facts[6].is_true() || has(SLUICE_LOOKUP_REFERRERS, 4, "parent"),
+            "the keys that point to it are said to be listed, but its own is not");
+  }
+  require(rows_about(connection, SLUICE_LOOKUP_ORIGINS, table).empty(), "an ordinary table is given origins");
+}
+
 }  // namespace
 
 std::string check_catalog(const Trial& trial) {
@@ -78,6 +93,7 @@ std::string check_keys(const Trial& trial) {
   if (keys.empty()) throw Verdict{Outcome::unsupported, "the driver lists no keys"};
   std::ranges::sort(keys);
   require_list("keys", keys, fmt::format("foreign parent to {}.id, primary id, unique label", trial.name));
+  require_what_facts_promise(connection, listed_table(connection, trial));
   return "";
 }
 

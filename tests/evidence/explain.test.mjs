@@ -30,7 +30,7 @@ for (const { name, engine, source } of targets) {
         ${engine.name === 'mysql' ? `ANALYZE TABLE orders, ${odd('Order Line')}, shops` : 'ANALYZE'};`);
       const grant = { tables: ['orders', 'shops', 'lobby'], mask_columns: ['shops.email'] };
       gateway = await serve({
-        sources: { db: { ...source(database), timeout: '2s', max_bytes: 4096 } },
+        sources: { db: { ...source(database), max_bytes: 4096 } },
         roles: { all: { sources: { db: { tables: ['*'] } } }, some: { sources: { db: grant } } },
         users: usersWith({ admin: ['all'], analyst: ['some'] }),
       });
@@ -40,7 +40,7 @@ for (const { name, engine, source } of targets) {
 
     const slowQueries = {
       filter: ['SELECT id FROM orders o WHERE buyer = ?', ['7']],
-      order: ['SELECT id, note FROM orders ORDER BY placed LIMIT 5'],
+      sort: ['SELECT id, note FROM orders ORDER BY placed LIMIT 5'],
       join: ["SELECT o.note FROM shops s JOIN orders o ON o.shop = s.id WHERE s.id = 1 AND s.city = 'Oslo'"],
       'quoted name': [`SELECT id FROM ${odd('Order Line')} WHERE ${odd('group')} = 7`],
     };
@@ -72,7 +72,9 @@ for (const { name, engine, source } of targets) {
     test('only analyze runs the query, and then within the timeout', async () => {
       assert.match(await explain(engine.slow), /^plan:\n./);
       assert.match(await explain('SELECT id FROM shops', { analyze: true }), /actual time|r_rows|^2 rows in [\d.]+ ms/m);
-      await admin.failure('QUERY_TIMEOUT', 'explain', { sql: engine.slow, analyze: true });
+      await withGateway({ sources: { db: { ...source(database), timeout: '1s' } } }, (hasty) =>
+        hasty.failure('QUERY_TIMEOUT', 'explain', { sql: engine.slow, analyze: true }),
+      );
     });
 
     test('it takes one SELECT and nothing else', async () => {
