@@ -237,8 +237,10 @@ Steps undo_update(const Subject& subject) {
   Columns unforeseen = changed;
   std::erase_if(unforeseen,
                 [&](std::size_t place) { return values.contains(place) && values.at(place) != no_index; });
-  std::ranges::stable_partition(keys, [&](const Columns& key) { return !overlap(key, unforeseen); });
-  std::ranges::stable_partition(keys, [&](const Columns& key) { return !overlap(key, changed + nullable); });
+  std::stable_partition(keys.begin(), keys.end(),
+                        [&](const Columns& key) { return !overlap(key, unforeseen); });
+  std::stable_partition(keys.begin(), keys.end(),
+                        [&](const Columns& key) { return !overlap(key, changed + nullable); });
   const Columns& key = keys[0];
   const bool moves = overlap(key, changed);
 

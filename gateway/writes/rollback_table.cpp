@@ -106,7 +106,7 @@ void WrittenTable::take_in_relatives() {
 void WrittenTable::list_uniques() {
   if (!shape_.indexes) throw Gap{fmt::format("The driver cannot tell the indexes of {}.", text_.name)};
   std::vector<catalog::Index> indexes = *shape_.indexes;
-  std::ranges::stable_partition(indexes, &catalog::Index::primary);
+  std::stable_partition(indexes.begin(), indexes.end(), std::mem_fn(&catalog::Index::primary));
   for (const catalog::Index& index : indexes) {
     if (!index.unique && !index.primary) continue;
     Unique unique{.name = index.name, .columns = {}, .inputs = {}, .partial = index.partial};
@@ -120,8 +120,8 @@ void WrittenTable::list_uniques() {
     uniques_.push_back(std::move(unique));
   }
   const Columns nullable = all(&catalog::Column::nullable);
-  std::ranges::stable_partition(uniques_,
-                                [&](const Unique& unique) { return !overlap(unique.columns, nullable); });
+  std::stable_partition(uniques_.begin(), uniques_.end(),
+                        [&](const Unique& unique) { return !overlap(unique.columns, nullable); });
 }
 
 Columns WrittenTable::places_of(std::span<const std::string> names) const {
