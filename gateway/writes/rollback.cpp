@@ -110,17 +110,17 @@ bool has_unsafe_name(const catalog::Shape& shape) {
 std::optional<std::string> backup_query(const access::View& view, const Clauses& clauses, Index item,
                                         const access::VisibleShape& shape) {
   const sql::Statement& write = clauses.statement();
-  const std::string_view quote = view.session().quote;
+
   const bool matches_rows =
       (write.kind == sql::StatementKind::update || write.kind == sql::StatementKind::delete_) &&
       !is_hidden_by_cte(write, shape);
-  const std::string qualifier = matches_rows ? clauses.qualifier(item, quote) : "";
+  const std::string qualifier = matches_rows ? clauses.qualifier(view.session(), item) : "";
   std::vector<std::string> outputs{qualifier + '*'};
   if (shape.lacks_columns || std::ranges::any_of(shape.columns, &catalog::Column::hidden)) {
     if (has_unsafe_name(shape)) return std::nullopt;
     outputs.clear();
     for (const catalog::Column& column : shape.columns) {
-      if (!column.internal) outputs.push_back(qualifier + quoted_name(quote, column.name));
+      if (!column.internal) outputs.push_back(qualifier + access::quoted(view.session(), column.name));
     }
   }
   std::string query = matches_rows ? clauses.select_matched(join(outputs))
@@ -165,7 +165,7 @@ void plan(RollbackScript& script, const access::View& view, const Clauses& claus
 
   const WrittenTable table(view, write.syntax, shape, key_columns);
   const Chance chance(view, clauses, shapes);
-  const Subject subject{clauses, chance, table, shapes, clauses.qualifier(items[0], view.session().quote)};
+  const Subject subject{clauses, chance, table, shapes, clauses.qualifier(view.session(), items[0])};
   script.table = table.text().name;
   script.assumptions = table.assumptions();
   script.steps = write.kind == sql::StatementKind::insert   ? undo_insert(subject)

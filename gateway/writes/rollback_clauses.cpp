@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "access/names.hpp"
 #include "base/text.hpp"
 #include "sql/grammar.hpp"
 #include "sql/literals.hpp"
@@ -136,16 +137,10 @@ std::string Clauses::select_matched(std::string_view outputs, std::string_view t
   return query + ' ' + text(counts);
 }
 
-std::string Clauses::qualifier(Index item, std::string_view quote) const {
+std::string Clauses::qualifier(const source::Session& session, Index item) const {
   if (items().size() == 1) return {};
   const sql::FromItem& from = write_.items[item];
-  return (from.aliased ? quoted_name(quote, from.name) : text(write_.tables[from.target].span)) + '.';
-}
-
-std::string quoted_name(std::string_view quote, std::string_view name) {
-  std::string quoted(quote);
-  for (const char c : name) quoted.append(quote.ends_with(c) ? 2 : 1, c);
-  return quoted.append(quote);
+  return (from.aliased ? access::quoted(session, from.name) : text(write_.tables[from.target].span)) + '.';
 }
 
 }  // namespace sluice::writes

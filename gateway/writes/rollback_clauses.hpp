@@ -52,13 +52,11 @@ class Clauses {
   std::string select_matched(std::string_view outputs, std::string_view tie_break = {}) const;
 
   /// What goes before a column of that item in those outputs.
-  std::string qualifier(sql::Index item, std::string_view quote) const;
+  std::string qualifier(const source::Session& session, sql::Index item) const;
 
  private:
   const sql::Statement& write_;
   std::vector<std::string> values_;  ///< By the placeholder's number.
 };
-
-std::string quoted_name(std::string_view quote, std::string_view name);
 
 }  // namespace sluice::writes

@@ -310,6 +310,7 @@ std::string undo_overwriting(const WrittenTable& table, const Collisions& collis
   for (auto& found : table.find(key, hit, key + restored))
     by_key.emplace(values_at(found.second, key), std::move(found.second));
   std::vector<Literals> rows;
+  rows.reserve(by_key.size());
   for (auto& entry : by_key) rows.push_back(std::move(entry.second));
   table.require_portable(rows);
 

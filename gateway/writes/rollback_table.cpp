@@ -8,7 +8,6 @@
 #include "access/names.hpp"
 #include "base/text.hpp"
 #include "sql/binding.hpp"
-#include "writes/rollback_clauses.hpp"
 
 namespace sluice::writes {
 namespace {
@@ -62,7 +61,7 @@ WrittenTable::WrittenTable(const access::View& view, const sql::Syntax& syntax,
 }
 
 std::string WrittenTable::quoted(std::string_view name) const {
-  return quoted_name(view_.session().quote, name);
+  return access::quoted(view_.session(), name);
 }
 
 /// A partition has triggers of its own, and what points to a partitioned table points to its partitions.
