@@ -2,13 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <array>
+
 #include "sql/keyword.hpp"
 #include "sql/lexer.hpp"
 
 namespace sluice::sql {
 namespace {
 
-/// It also wants a type for each parameter, and can infer none for `$1 IS NULL`.
 bool has_array_literals(const Syntax& syntax) {
   return syntax.dialect->name == "postgres";
 }
@@ -55,15 +56,14 @@ class Filler {
     const bool enclosed = before(first).kind == TokenKind::open && tokens[last + 1].kind == TokenKind::close;
     const std::size_t to_in = enclosed ? 2 : 1;
     if (before(first, to_in).keyword != "in"_kw) {
-      bind(name, /*as_list=*/false);
-      const bool needs_type = has_array_literals(statement_.syntax) && tokens[last + 1].keyword == "is"_kw;
-      return put(first, last,
-                 needs_type ? fmt::format("CAST({} AS text)", next_placeholder()) : next_placeholder());
+      const Bound bound = bind(name, /*as_list=*/false);
+      return put(first, last, next_placeholder(bound.type, tokens[last + 1].keyword == "is"_kw));
     }
 
     std::string list;
-    for (std::size_t count = bind(name, /*as_list=*/true); count > 0; --count)
-      list.append(list.empty() ? "" : ", ").append(next_placeholder());
+    const Bound bound = bind(name, /*as_list=*/true);
+    for (std::size_t i = 0; i < bound.count; ++i)
+      list.append(i == 0 ? "" : ", ").append(next_placeholder(bound.type));
     const bool negated = before(first, to_in + 1).keyword == "not"_kw;
     first -= to_in;
     last += enclosed ? 1 : 0;
@@ -74,9 +74,14 @@ class Filler {
     put(negated ? first - 1 : first, last, negated ? "<> ALL ('{}')" : "= ANY ('{}')");
   }
 
-  std::string next_placeholder() {
-    ++placeholders_;
-    return statement_.syntax.dialect->numbered_parameters ? fmt::format("${}", placeholders_) : "?";
+  /// An engine that infers a parameter's type would take 7.5 beside an integer column for a bad integer, and
+  /// finds none for `$1 IS NULL`. So a number gets the type that its literal would have.
+  std::string next_placeholder(Bound::Type type, bool is_tested = false) {
+    if (!statement_.syntax.dialect->numbered_parameters) return "?";
+    constexpr std::array names = {"text", "integer", "bigint", "numeric"};
+    std::string placeholder = fmt::format("${}", ++placeholders_);
+    if (type == Bound::Type::other && !is_tested) return placeholder;
+    return fmt::format("CAST({} AS {})", placeholder, names.at(static_cast<std::size_t>(type)));
   }
 
   void put(std::size_t first, std::size_t last, std::string_view replacement) {

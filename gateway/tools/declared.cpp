@@ -12,6 +12,7 @@
 #include "sql/write_guard.hpp"
 #include "tools/declared_values.hpp"
 #include "tools/paging.hpp"
+#include "tools/writing.hpp"
 
 namespace sluice::tools {
 namespace {
@@ -40,7 +41,7 @@ Reading read_in(const DeclaredTool& tool, const sql::Syntax& syntax) {
   std::set<std::string> used;
   const std::string text = sql::fill_named(tool.sql, syntax, [&](std::string_view name, bool /*as_list*/) {
     used.insert(parameter_named(tool, name).name);
-    return 1;
+    return sql::Bound();
   });
   for (const DeclaredParameter& parameter : tool.parameters) {
     if (!used.contains(parameter.name))
@@ -83,12 +84,11 @@ void run_declared(Call& call, const Database& database, const DeclaredTool& tool
   std::vector<access::Parameter> parameters;
   std::string text = sql::fill_named(tool.sql, syntax, [&](std::string_view name, bool as_list) {
     const DeclaredParameter& parameter = parameter_named(tool, name);
-    std::vector<access::Parameter> values =
-        bound(parameter, value_of(parameter, call.arguments, call.caller()), syntax, as_list);
-    std::ranges::move(values, std::back_inserter(parameters));
-    return values.size();
+    return bind_value(parameter, value_of(parameter, call.arguments, call.caller()), syntax, as_list,
+                      parameters);
   });
-  if (reading.writes) throw Error(ErrorCode::read_only, "WRITE");
+  if (reading.writes)
+    return start_write(call, database, writes::Script{{std::move(text)}, std::move(parameters)});
   const std::uint64_t offset =
       declares(tool, offset_field.name) ? 0 : call.arguments.integer(offset_field.name).value_or(0);
   answer_with_page(call, database, access::Read(std::move(text), std::move(parameters), database.source()),

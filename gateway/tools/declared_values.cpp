@@ -5,12 +5,12 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "config/settings.hpp"
 #include "mcp/parse_json.hpp"
-#include "sql/named_parameters.hpp"
 
 namespace sluice::tools {
 namespace {
@@ -142,6 +142,16 @@ access::Parameter bound_scalar(Kind kind, const Json& value) {
   return parameter;
 }
 
+sql::Bound::Type type_of_number(Kind kind, const access::Parameter& value) {
+  using enum sql::Bound::Type;
+  if (kind != Kind::integer) return kind == Kind::number ? decimal : other;
+  const auto fits = [&](auto number) {
+    return std::from_chars(value.text.data(), value.text.data() + value.text.size(), number).ec !=
+           std::errc::result_out_of_range;
+  };
+  return fits(std::int32_t{}) ? integer : fits(std::int64_t{}) ? big_integer : decimal;
+}
+
 }  // namespace
 
 Field field_for(const DeclaredParameter& parameter) {
@@ -171,17 +181,26 @@ Json value_of(const DeclaredParameter& parameter, const Arguments& arguments, co
   return parameter.default_json.empty() ? Json() : Json::parse(parameter.default_json);
 }
 
-std::vector<access::Parameter> bound(const DeclaredParameter& parameter, const Json& value,
-                                     const sql::Syntax& syntax, bool as_list) {
-  if (!value.is_array()) return {bound_scalar(parameter.type, value)};
+sql::Bound bind_value(const DeclaredParameter& parameter, const Json& value, const sql::Syntax& syntax,
+                      bool as_list, std::vector<access::Parameter>& values) {
+  const Kind kind = scalar_kind(parameter);
   std::vector<access::Parameter> items;
-  for (const Json& item : value) items.push_back(bound_scalar(parameter.items, item));
-  if (as_list) return items;
+  for (const Json& item : value.is_array() ? value : Json::array({value}))
+    items.push_back(bound_scalar(kind, item));
+  if (parameter.type == Kind::array && !as_list) {
+    std::vector<std::string> texts;
+    for (access::Parameter& item : items) texts.push_back(std::move(item.text));
+    const std::string native = sql::array_text(syntax, texts);
+    values.push_back(parameter_of(value.is_null() ? value : Json(native.empty() ? value.dump() : native)));
+    return {};
+  }
 
-  std::vector<std::string> texts;
-  for (access::Parameter& item : items) texts.push_back(std::move(item.text));
-  const std::string native = sql::array_text(syntax, texts);
-  return {{SLUICE_TEXT, native.empty() ? value.dump() : native}};
+  sql::Bound bound = {items.size()};
+  for (access::Parameter& item : items) {
+    bound.type = std::max(bound.type, type_of_number(kind, item));
+    values.push_back(std::move(item));
+  }
+  return bound;
 }
 
 }  // namespace sluice::tools

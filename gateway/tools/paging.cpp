@@ -21,7 +21,7 @@ Answer read_page(const access::View& view, access::Read& read, const PageWanted&
     }
     rows.close();
   } catch (const source::DatabaseError& error) {
-    throw access::error_for(view, read.statement(), error);
+    access::rethrow_for(view, read.statement(), error);
   }
 
   std::vector<std::string> notes = page.notes();

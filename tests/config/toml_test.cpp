@@ -146,14 +146,6 @@ TEST_F(Toml, AValueOfTheWrongKindIsRefused) {
   EXPECT_THAT(fault_of([&] { toml(""); }), HasSubstr("there is no source"));
 }
 
-TEST_F(Toml, SettingsOfAbsentProtectionsAreRefused) {
-  for (const char* text :
-       {"[users.a]", "[roles.a]", "[tools.a]", "[workspace]", "[server]\nstate_url = 'x'"}) {
-    EXPECT_THAT(fault_of([&] { source(memory_url + text); }),
-                HasSubstr("this version of Sluice does not have"));
-  }
-}
-
 TEST_F(Toml, ASyntaxErrorGivesItsPlaceButNoneOfTheText) {
   for (const std::string value : {"QQQ", "tQQQ", "nQQQ", "'QQQ", "\"a\\QQQ\"", "\"a\"QQQ\"", "12QQQ", "0xQQQ",
                                   "1.QQQ", "77777777777777777777777", "0x7777777777777777777", "1e77777",

@@ -18,12 +18,12 @@ it('queries, adds and updates a record through the demo', () => {
   assert.equal(stored(), row);
 });
 
-it('only queries unless READ_ONLY says otherwise', async () => {
+it('only queries unless READ_ONLY says otherwise', async (test) => {
   fs.writeFileSync(path.join(folder, '.env'), `DB_PATH=${file}\r\n`);
   const gateway = await start(['serve', path.join(folder, 'records.toml'), '--listen', '127.0.0.1:0']);
+  test.after(() => gateway.stop());
   assert.deepEqual((await gateway.send('tools/list')).result.tools.map(({ name }) => name), ['query_data_source']);
   assert.equal((await gateway.rows('query_data_source', { category: 'engineering' })).length, 1);
   await gateway.failure('MCP_READ_ONLY', 'update_database_record', { id: 1, status: 'Gone' });
-  await gateway.stop();
   assert.equal(stored(), row);
 });

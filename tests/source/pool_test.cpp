@@ -51,6 +51,27 @@ TEST_F(PoolRules, OpensOneConnectionForEachWaiterUpToItsSize) {
   EXPECT_EQ(grants(pool_.opened('a', now_)), "1a");
 }
 
+TEST_F(PoolRules, PrefersThePartyThatHoldsLeastAndThenTakesTurns) {
+  Numbers pool(2, 10, 1);
+  for (const int waiter : {11, 12, 13, 14, 15, 21, 22, 31}) {
+    pool.ask({waiter, now_ + 30s, false, static_cast<Party>(waiter / 10)}, now_);
+    if (waiter <= 12) pool.opened(waiter == 11 ? 'a' : 'b', now_);
+  }
+  std::string order;
+  for (const char connection : {'b', 'b', 'b', 'a', 'a', 'b'})
+    order += grants(pool.returned(connection, now_)) + ' ';
+  EXPECT_EQ(order, "21b 31b 22b 13a 14a 15b ");
+}
+
+TEST_F(PoolRules, TakesAPlaceFromTheLongestLineOnlyWhileItIsLonger) {
+  fill();
+  ask(3);
+  ask(4);
+  EXPECT_THAT(pool_.ask({5, now_ + 30s, false, 1}, now_).refusals, ElementsAre(Pair(4, Refusal::full)));
+  EXPECT_THAT(pool_.ask({6, now_ + 30s, false, 1}, now_).refusals, ElementsAre(Pair(6, Refusal::full)));
+  EXPECT_THAT(ask(7).refusals, ElementsAre(Pair(7, Refusal::full)));
+}
+
 TEST_F(PoolRules, ServesWaitersInOrderAndRefusesPastTheQueue) {
   fill();
   ask(3);

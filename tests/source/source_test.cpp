@@ -39,7 +39,7 @@ class Workers : public testing::Test {
       if (!rows.next()) rows.close();
       return first;
     };
-    source.submit(stop, work, [promise](const Outcome<std::string>& outcome) {
+    source.submit({stop}, work, [promise](const Outcome<std::string>& outcome) {
       promise->set_value(outcome.index() == 0 ? std::get<0>(outcome)
                                               : std::string(name_of(std::get<1>(outcome).code())));
     });

@@ -78,7 +78,7 @@ export function clientOf(url, headers = {}) {
       return result;
     },
     /** The call must fail with that code. Resolves to the text. */
-    async failure(code, name, input) {
+    async failure(code, name, input = {}) {
       const { text, isError } = await client.call(name, input);
       assert.ok(isError && text.startsWith(`[${code}] `), `${JSON.stringify(input).slice(0, 300)}: ${text.slice(0, 300)}`);
       return text;
