@@ -45,6 +45,19 @@ Report inspect(const access::View& view) {
   return report;
 }
 
+/// Reads go on without the default state folder, as in a container whose files cannot be written.
+service::Warnings check_state(state::Store& store, const config::Settings& settings) {
+  try {
+    store.check();
+    return {};
+  } catch (const Error& error) {
+    if (settings.state != config::StateSettings() ||
+        !std::ranges::all_of(settings.sources, &config::SourceSettings::read_only))
+      throw;
+    return {std::string("state: ") + error.what()};
+  }
+}
+
 }  // namespace
 
 int check(const Target& target) {
@@ -90,10 +103,7 @@ int check(const Target& target) {
     }
   };
   attempt("settings", [&] { return snapshot->warnings(); });
-  attempt("state", [&] {
-    remarks.insert(remarks.begin(), "The audit trail is kept in " + gateway.store().check() + '.');
-    return service::Warnings();
-  });
+  attempt("state", [&] { return check_state(gateway.store(), settings); });
   for (service::Review& review : reviews) attempt(review.subject(), [&] { return review.wait(); });
   print_table(rows);
   if (!remarks.empty()) fmt::print("\n{}\n", join(remarks, "\n"));

@@ -1,4 +1,4 @@
--- The load for wrk, on one thread. Arguments: TOOL STATEMENT ROWS TRACK_COUNT CALLS_BEFORE.
+-- The load for wrk, on one thread. Arguments: TOOL STATEMENT ROWS TRACK_COUNT CALLS_BEFORE KEY.
 -- A call's id decides which rows it asks for, so every reply can be checked for its first and last row.
 
 local tool, statement, rows, starts, call
@@ -14,6 +14,9 @@ end
 function init(args)
   tool, statement, rows, call = args[1], args[2], tonumber(args[3]), tonumber(args[5])
   starts = tonumber(args[4]) - rows + 1
+  if args[6] ~= "" then
+    headers["Authorization"] = "Bearer " .. args[6]
+  end
 end
 
 function request()

@@ -1,6 +1,7 @@
 // How each gateway is set up, called and read. All keep their default settings, but for Sluice's limits on a
 // result, which the others do not have.
 
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 
@@ -14,6 +15,9 @@ import { freePort, root } from './programs.js';
  * @property {string} title
  * @property {string[]} [engines] those that it runs on, if not all
  * @property {number} [warmUpSeconds] if it compiles as it runs
+ * @property {number[]} [sizes] those of the results that it is measured on, if not all
+ * @property {string} [key] sent as a bearer token
+ * @property {Row} [masks] what stands in place of some columns' values
  * @property {string} tool takes the argument `sql`
  * @property {(database: URL, folder: string, sluice: string) => Promise<string[]>} prepare
  *   writes its settings in the folder, and returns the command that serves them from there
@@ -40,9 +44,10 @@ function csvRows(csv) {
  * @param {string} title
  * @param {string[] | undefined} engines
  * @param {(database: URL) => Record<string, string>} source
+ * @param {string} [more] further sections of its settings
  * @returns {Gateway}
  */
-function sluiceThrough(title, engines, source) {
+function sluiceThrough(title, engines, source, more = '') {
   return {
     title,
     engines,
@@ -50,7 +55,8 @@ function sluiceThrough(title, engines, source) {
     async prepare(database, folder, sluice) {
       const settings = Object.entries({ ...source(database), max_rows: 5000, max_bytes: '8MiB' });
       const lines = settings.map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`);
-      fs.writeFileSync(path.join(folder, 'sluice.toml'), `[sources.db]\n${lines.join('')}`);
+      fs.rmSync(path.join(folder, 'state'), { recursive: true, force: true });
+      fs.writeFileSync(path.join(folder, 'sluice.toml'), `[server]\nstate_dir = "state"\n[sources.db]\n${lines.join('')}${more}`);
       return [sluice, 'serve', 'sluice.toml', '--listen', '127.0.0.1:0'];
     },
     rows: ([csv]) => csvRows(csv),
@@ -67,9 +73,25 @@ function throughOdbc(flavour) {
 
 const peersEngines = ['postgres', 'mariadb', 'sqlite'];
 
+const key = 'a-key-for-the-benchmark';
+const team = `
+[users.analyst]
+key_sha256 = "${createHash('sha256').update(key).digest('hex')}"
+roles = ["analyst"]
+[roles.analyst.sources.db]
+tables = ["track"]
+mask_columns = ["track.composer"]
+`;
+
 /** @type {Record<string, Gateway>} */
 export const gateways = {
   sluice: sluiceThrough('Sluice', undefined, (database) => ({ url: database.href })),
+  team: {
+    ...sluiceThrough('Sluice, key and mask', peersEngines, (database) => ({ url: database.href }), team),
+    sizes: [1],
+    key,
+    masks: { composer: '***' },
+  },
   odbc: throughOdbc('ANSI'),
   odbcw: throughOdbc('Unicode'),
   jdbc: sluiceThrough('Sluice, JDBC', ['postgres'], (url) => ({

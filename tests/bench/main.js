@@ -29,7 +29,7 @@ function readOptions(args) {
   const text = /** @type {const} */ ({ type: 'string' });
   const { values } = parseArgs({
     args,
-    options: { engines: text, rows: text, products: text, seconds: text, sluice: text },
+    options: { engines: text, rows: text, products: text, seconds: text, sluice: text, baseline: text },
   });
   const seconds = values.seconds ?? '7';
   if (!/^[1-9]\d{0,2}$/.test(seconds)) throw new Error('--seconds takes a whole number from 1 to 999');
@@ -39,6 +39,7 @@ function readOptions(args) {
     products: chosen('products', values.products, [...Object.keys(gateways), 'pgbench']),
     seconds: Number(seconds),
     sluice: values.sluice,
+    baseline: values.baseline,
   };
 }
 
@@ -56,6 +57,7 @@ async function compare(engine, products, trial, failures) {
   for (const product of products) {
     const gateway = gateways[product];
     if (gateway ? gateway.engines?.includes(engine) === false : engine !== 'postgres') continue;
+    if (gateway?.sizes?.includes(trial.rows) === false) continue;
     const title = gateway?.title ?? product;
     const place = `${title} on ${engines[engine].title}, rows=${trial.rows}`;
     try {
@@ -67,6 +69,25 @@ async function compare(engine, products, trial, failures) {
     }
   }
   return { engine: engines[engine].title, rows: trial.rows, figures };
+}
+
+/**
+ * What a key, a policy and the audit trail take from one row's rate, against another build that has none of them.
+ * The difference is smaller than the drift between runs, so the two take turns.
+ *
+ * @param {import('./measure.js').Trial} trial
+ * @param {string} baseline
+ */
+async function costOfTeam(trial, baseline) {
+  const losses = [];
+  for (let round = 0; round < 5; round++) {
+    const without = await measureGateway(gateways.sluice, { ...trial, sluice: baseline });
+    const within = await measureGateway(gateways.team, trial);
+    console.error(`baseline, then key and mask: ${JSON.stringify([without, within])}`);
+    losses.push(100 * (1 - within.callsPerSecond / without.callsPerSecond));
+  }
+  const [least, , median, , most] = losses.sort((a, b) => a - b).map((loss) => loss.toFixed(1));
+  return `key, mask and audit cost ${median}% of the baseline's calls (median of 5 turns, from ${least} to ${most})`;
 }
 
 /**
@@ -99,11 +120,16 @@ async function main([scratch, ...args]) {
   /** @type {string[]} */
   const failures = [];
   const comparisons = [];
+  const costs = [];
   for (const engine of options.engines) {
     const database = engines[engine].start(scratch, sluice);
     for (const rows of options.sizes) {
       const trial = { database, rows, seconds: options.seconds, scratch, sluice };
       comparisons.push(await compare(engine, options.products, trial, failures));
+    }
+    if (options.baseline && gateways.team.engines?.includes(engine)) {
+      const trial = { database, rows: 1, seconds: options.seconds, scratch, sluice };
+      costs.push(`${engines[engine].title}: ${await costOfTeam(trial, path.resolve(options.baseline))}`);
     }
     script('servers', 'stop', scratch);
   }
@@ -111,6 +137,7 @@ async function main([scratch, ...args]) {
   const machine = `${os.availableParallelism()} cores (${os.cpus()[0].model})`;
   console.log(`${options.seconds} s a run; the database, the gateway and the load share ${machine}.\n`);
   console.log(`${table(comparisons)}\n`);
+  for (const cost of costs) console.log(cost);
   return judge(comparisons, failures);
 }
 

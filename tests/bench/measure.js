@@ -31,7 +31,11 @@ async function checkReply(gateway, url, rows) {
     .replace(':call', '1');
   const reply = await fetch(url, {
     method: 'POST',
-    headers: { 'Content-Type': 'application/json', Accept: 'application/json, text/event-stream' },
+    headers: {
+      'Content-Type': 'application/json',
+      Accept: 'application/json, text/event-stream',
+      ...(gateway.key && { Authorization: `Bearer ${gateway.key}` }),
+    },
     body: JSON.stringify({
       jsonrpc: '2.0',
       id: 1,
@@ -49,7 +53,7 @@ async function checkReply(gateway, url, rows) {
   const asText = (row) => Object.fromEntries(Object.entries(row).map(([k, v]) => [k, v === null ? v : `${v}`]));
   const received = gateway.rows(result.content.map((item) => item.text));
   assert.equal(received.length, rows);
-  received.forEach((row, i) => assert.deepEqual(asText(row), asText(track(first + i))));
+  received.forEach((row, i) => assert.deepEqual(asText(row), asText({ ...track(first + i), ...gateway.masks })));
 }
 
 /**
@@ -66,7 +70,7 @@ function wrk(gateway, url, { rows, seconds, callsBefore }) {
     '--timeout=60s',
     `--script=${path.join(root, 'tests/bench/calls.lua')}`,
     url,
-    ...['--', gateway.tool, statement(rows), rows, trackCount, callsBefore].map(String),
+    ...['--', gateway.tool, statement(rows), rows, trackCount, callsBefore, gateway.key ?? ''].map(String),
   ]);
   const match = /^RESULT (\d+) (\d+) (\d+) (\d+) (.*)/ms.exec(output);
   if (!match) throw new Error(`wrk gave no result:\n${output}`);

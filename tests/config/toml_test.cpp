@@ -125,7 +125,7 @@ TEST_F(Toml, AllFaultsAreListedInOrderWithFileLineAndNearestKey) {
                           StartsWith(":3: sources.a.timeout: expected a time"),
                           ":4: sources.a.pool_sise: unknown key; did you mean pool_size?",
                           ":5: sources.a.read_only: expected true or false, without quotes",
-                          StartsWith(":6: sources.b c: expected a name"), ":6: sources.b c: url is missing",
+                          ":6: sources.b c: url is missing", StartsWith(":6: sources.b c: expected a name"),
                           ":7: sources.b c.URL: unknown key; did you mean url?",
                           StartsWith(":8: sources.b c.zzz: unknown key; the keys here are description, "),
                           ":10: server.threads: expected a whole number from 1 to 256"));
