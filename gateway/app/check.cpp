@@ -8,7 +8,7 @@
 #include "app/installation.hpp"
 #include "base/text.hpp"
 #include "service/gateway.hpp"
-#include "service/review.hpp"
+#include "service/inspection.hpp"
 
 namespace sluice::app {
 namespace {
@@ -69,7 +69,7 @@ int check(const Target& target) {
   const auto snapshot = gateway.snapshot();
   const tools::Databases& databases = snapshot->everything().databases;
   for (const tools::Database& database : databases) reports.push_back(database.start({}, inspect));
-  std::vector<service::Review> reviews = service::review_roles(*snapshot);
+  std::vector<service::Inspection> inspections = service::inspect_settings(*snapshot);
 
   std::vector<Row> rows = {{"Source", "Engine", "Version", "Access", "Tables", "Status"}};
   std::vector<std::string> remarks;
@@ -104,7 +104,8 @@ int check(const Target& target) {
   };
   attempt("settings", [&] { return snapshot->warnings(); });
   attempt("state", [&] { return check_state(gateway.store(), settings); });
-  for (service::Review& review : reviews) attempt(review.subject(), [&] { return review.wait(); });
+  for (service::Inspection& inspection : inspections)
+    attempt(inspection.subject(), [&] { return inspection.wait(); });
   print_table(rows);
   if (!remarks.empty()) fmt::print("\n{}\n", join(remarks, "\n"));
   return all_well ? 0 : 1;

@@ -47,7 +47,7 @@ Reloader::Reloader(Target target, std::vector<FileStamp> stamps, service::Gatewa
       interruption_(interruption),
       on_reload_(std::move(on_reload)),
       at_start_(gateway.snapshot()->settings.server) {
-  begin_review();
+  begin_inspections();
   if (target_.is_settings_file())
     thread_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
 }
@@ -59,8 +59,8 @@ void Reloader::watch(const std::stop_token& stop) {
       stamps_ = seen;
       reload();
     }
-    std::erase_if(reviews_, [](service::Review& review) {
-      const auto warnings = review.poll();
+    std::erase_if(inspections_, [](service::Inspection& inspection) {
+      const auto warnings = inspection.poll();
       if (warnings) std::ranges::for_each(*warnings, log::warning);
       return warnings.has_value();
     });
@@ -85,17 +85,17 @@ void Reloader::reload() {
     log::info("reloaded " + target_.name);
     if (const auto keys = changes_that_take_a_restart(at_start_, settings.server); !keys.empty())
       log::warning(fmt::format("a change of {} takes a restart", join(keys)));
-    begin_review();
+    begin_inspections();
   } catch (const std::exception& faults) {
     log::error(fmt::format("{} was not reloaded, and the settings stay as they were:", target_.name));
     std::ranges::for_each(config::split(faults.what(), '\n'), log::error);
   }
 }
 
-void Reloader::begin_review() {
+void Reloader::begin_inspections() {
   const auto snapshot = gateway_.snapshot();
   std::ranges::for_each(snapshot->warnings(), log::warning);
-  reviews_ = service::review_roles(*snapshot);
+  inspections_ = service::inspect_settings(*snapshot);
 }
 
 }  // namespace sluice::app

@@ -7,7 +7,7 @@
 #include "app/interruption.hpp"
 #include "app/target.hpp"
 #include "service/gateway.hpp"
-#include "service/review.hpp"
+#include "service/inspection.hpp"
 
 namespace sluice::app {
 
@@ -24,7 +24,7 @@ class Reloader {
  private:
   void watch(const std::stop_token& stop);
   void reload();
-  void begin_review();
+  void begin_inspections();
 
   const Target target_;
   std::vector<FileStamp> stamps_;
@@ -33,7 +33,7 @@ class Reloader {
   const std::function<void(const config::Settings&)> on_reload_;
   /// What listens was set up from these.
   const config::ServerSettings at_start_;
-  std::vector<service::Review> reviews_;
+  std::vector<service::Inspection> inspections_;
   std::jthread thread_;
 };
 

@@ -1,5 +1,5 @@
 sluice_library(service
-  SOURCES gateway.cpp pools.cpp prompts.cpp rate_limits.cpp resources.cpp review.cpp rights.cpp snapshot.cpp table_uri.cpp
+  SOURCES gateway.cpp inspection.cpp pools.cpp prompts.cpp rate_limits.cpp resources.cpp rights.cpp snapshot.cpp table_uri.cpp
           table_watch.cpp
   PUBLIC sluice::tools
   PRIVATE Boost::url)

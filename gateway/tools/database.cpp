@@ -2,9 +2,16 @@
 
 #include <atomic>
 
+#include "access/parameters.hpp"
 #include "base/text.hpp"
 
 namespace sluice::tools {
+
+sql::Syntax Database::syntax() const {
+  if (const auto session = source().health().session) return access::syntax_of(*session);
+  const source::Driver* driver = source().driver();
+  return sql::dialect_or_standard(driver ? driver->table.dialect : "").default_syntax();
+}
 
 const Database* find(const Databases& databases, std::string_view name) {
   if (name.empty()) return databases.size() == 1 ? &databases.front() : nullptr;

@@ -11,6 +11,7 @@
 #include "access/view.hpp"
 #include "catalog/catalog.hpp"
 #include "source/source.hpp"
+#include "sql/dialect.hpp"
 
 namespace sluice::tools {
 
@@ -36,6 +37,9 @@ class Database {
   const access::Policy& policy() const { return terms_->policy; }
   source::Source& source() const { return terms_->connections->source; }
   catalog::Catalog& catalog() const { return terms_->connections->catalog; }
+
+  /// That of its last connection, or else the usual one of its driver.
+  sql::Syntax syntax() const;
 
   bool is_writable() const { return !settings().read_only && policy().may_write_anything(); }
 

@@ -6,6 +6,9 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "access/names.hpp"
+#include "access/shapes.hpp"
+#include "advice/checks.hpp"
 #include "base/text.hpp"
 #include "sql/guard.hpp"
 #include "sql/named_parameters.hpp"
@@ -162,6 +165,30 @@ std::vector<Tool> declared_tools(const config::Settings& settings, source::Drive
   }
   if (!faults.empty()) throw BadSettings(join(faults, "\n"));
   return tools;
+}
+
+std::vector<std::string> mistakes_in(const DeclaredTool& tool, const access::View& view) {
+  std::vector<std::string> mistakes;
+  try {
+    const sql::Syntax syntax = access::syntax_of(view.session());
+    read_in(tool, syntax);
+    const sql::Statement statement =
+        sql::parse(sql::fill_named(tool.sql, syntax, [](auto...) { return sql::Bound(); }), syntax);
+    const auto shapes = access::visible_shapes(view, statement);
+    for (std::size_t i = 0; i < shapes.size(); ++i) {
+      const sql::TableRef& table = statement.tables[i];
+      if (!shapes[i])
+        mistakes.push_back(fmt::format("there is no table {}.", access::dotted(table.schema, table.name)));
+    }
+    for (const advice::Finding& finding : advice::check(statement, shapes)) {
+      if (finding.severity == advice::Severity::high) mistakes.push_back(finding.reason + ' ' + finding.fix);
+    }
+  } catch (const source::DatabaseError&) {
+    throw;
+  } catch (const std::runtime_error& refusal) {
+    mistakes.emplace_back(refusal.what());
+  }
+  return mistakes;
 }
 
 }  // namespace sluice::tools

@@ -134,3 +134,10 @@ it('refuses to start with a faulty tool, and names each', () => {
   assert.equal(status, 1);
   for (const [name, [, fault]] of Object.entries(faulty)) assert.match(new RegExp(`sluice\\.toml:\\d+: tools\\.${name}: .*`).exec(stderr)?.[0] ?? stderr, fault);
 });
+
+it('reports names that the database lacks', () => {
+  const declared = { column: { sql: 'SELECT vv FROM t' }, table: { sql: 'SELECT 1 FROM gone' }, fine: tools.by_id };
+  const { stdout } = sluice(['check', settingsFile({ sources: { db: { url: sqlite.create(fixture).url } }, tools: declared })]);
+  assert.deepEqual(stdout.match(/tools\.\w+/g), ['tools.column', 'tools.table']);
+  assert.match(stdout, /tools\.column: .*\bvv\b/);
+});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <future>
 #include <optional>
 #include <span>
@@ -17,10 +18,12 @@ using Warnings = std::vector<std::string>;
 Warnings unmatched_patterns(const source::Session& session, std::span<const config::TablePattern> patterns,
                             std::span<const catalog::Table> tables);
 
-/// One role's grant, held against its source. It starts at once.
-class Review {
+/// One section of the settings, held against its source. It starts at once.
+class Inspection {
  public:
-  Review(tools::Database database, const config::Grant& grant);
+  using Inspect = std::function<Warnings(const access::View&)>;
+
+  Inspection(tools::Database database, std::string subject, Inspect inspect);
 
   /// The warnings, once they are known. A source that cannot be reached is tried again now and then.
   std::optional<Warnings> poll();
@@ -28,7 +31,7 @@ class Review {
   /// Throws the Error of a source that cannot be reached.
   Warnings wait();
 
-  /// "roles.NAME.sources.NAME", which also starts each warning.
+  /// The section's name, which also starts each warning.
   const std::string& subject() const { return subject_; }
 
  private:
@@ -36,10 +39,12 @@ class Review {
 
   tools::Database database_;
   std::string subject_;
+  Inspect inspect_;
   std::future<source::Outcome<Warnings>> outcome_;
   source::Time next_try_;
 };
 
-std::vector<Review> review_roles(const Snapshot& snapshot);
+/// One for each grant of a role, and each declared tool.
+std::vector<Inspection> inspect_settings(const Snapshot& snapshot);
 
 }  // namespace sluice::service
