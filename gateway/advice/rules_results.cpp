@@ -185,9 +185,8 @@ void deep_offset(const Paths& paths, Report& report) {
         fmt::format("To skip {} rows, the engine produces them all and throws them away.",
                     offset.first().excerpt()),
         key && key.first()
-            ? fmt::format(
-                  "Go on from the last row of the page before: WHERE {} {} its value, in the same order.",
-                  name, key.token().keyword == "desc"_kw ? '<' : '>')
+            ? fmt::format("Go on from the last row of the page before: WHERE {} {} ?, in the same order.",
+                          name, key.token().keyword == "desc"_kw ? '<' : '>')
             : fmt::format("Order by {}, and filter for values past the last row of the page before.", name));
   }
 }
