@@ -1,3 +1,4 @@
+// @ts-nocheck
 // The two kinds of state database. `create()` gives {server, run(sql), count(condition)}, where `server` holds the
 // settings that choose it.
 

@@ -28,7 +28,8 @@ function threadTimes(pid) {
 /** A call that is refused for its source has an entry and little else, so all but the I/O thread is the trail's. */
 async function reportCost() {
   const calls = 50_000;
-  const gateway = await serve({ server: inFolder().server, sources });
+  const store = inFolder();
+  const gateway = await serve({ server: store.server, sources });
   await gateway.answer('history_search');
   await gateway.answer('history_search');
   const input = { sql: 'SELECT track_id, name, unit_price FROM track WHERE track_id = 1234', dataSource: 'none' };
@@ -41,7 +42,7 @@ async function reportCost() {
   await gateway.answer('history_search', { to: '2000-01-01' });
   const after = threadTimes(gateway.pid);
   const spent = [...before].reduce((sum, [id, time]) => sum + (id === String(gateway.pid) ? 0 : (after.get(id) ?? time) - time), 0);
-  assert.match((await gateway.answer('history_search', { allDates: true })).notes, new RegExp(`^${calls} hits`));
+  assert.equal(store.count('sql IS NOT NULL'), calls);
   report('Processor time of an audit line and row, in SQLite', `${(spent / 1000 / calls).toFixed(1)} µs`, 'a few µs');
   await gateway.stop();
 }
