@@ -108,7 +108,8 @@ Approval draft_of(const Write& write, const Preview& preview) {
         "This write needs approval, and cannot be shown in full without a password that it may hold. Send "
         "the statement with the password in a call of its own.");
   }
-  if (hidden != Hidden::nothing) draft.preview.text = "(left out, because it may show a password)";
+  if (hidden != Hidden::nothing || has_password_column(preview.text))
+    draft.preview.text = "(left out, because it may show a password)";
   for (std::string* text : {&draft.sql, &draft.parameters}) make_storable(*text, SIZE_MAX);
   for (std::string* text : {&draft.preview.tool, &draft.preview.reason, &draft.preview.text})
     make_storable(*text, most_write_bytes);

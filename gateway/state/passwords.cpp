@@ -289,6 +289,14 @@ void hide_passwords(std::string& prose) {
   prose = with_stars(prose, std::move(found));
 }
 
+bool has_password_column(std::string_view csv) {
+  for (std::size_t end = 0; end != nowhere; csv.remove_prefix(end + 1)) {
+    end = csv.find_first_of(",\n");
+    if (names_a_password(csv.substr(0, end))) return true;
+  }
+  return false;
+}
+
 std::string without_login_passwords(std::string_view text) {
   Stretches found;
   find_in_logins(text, found);

@@ -22,6 +22,9 @@ Hidden hide_passwords(std::string& sql, std::string& parameters, const sql::Synt
 /// For a message, or any other text that is not SQL but may quote some.
 void hide_passwords(std::string& prose);
 
+/// Whether a cell of the CSV is the name of a password.
+bool has_password_column(std::string_view csv);
+
 /// Only those in URLs and `password=...`.
 std::string without_login_passwords(std::string_view text);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "base/utf8.hpp"
 #include "state/passwords.hpp"
 
@@ -64,6 +65,9 @@ void make_plan_storable(std::string& plan, const sql::Syntax& syntax) {
 }
 
 void clean(Entry& entry, std::size_t most_sql) {
+  // The further lines are a preview, and rows of data do not belong in a log.
+  if (entry.outcome == name_of(ErrorCode::approval_required))
+    entry.error = entry.error.substr(0, entry.error.find('\n'));
   if (hide_passwords(entry.sql, entry.parameters, entry.syntax) == Hidden::nothing) {
     hide_passwords(entry.error);
   } else if (!entry.error.empty()) {

@@ -190,11 +190,11 @@ test('the webhook is signed and retried, and its callback cannot be forged or re
     assert.equal(await callBack({}), 409);
     assert.equal(shop.run("SELECT count(*) FROM users WHERE password = 'hunter2'"), '2');
 
-    await held(bob, append);
+    await held(bob, write("DELETE FROM users WHERE name = 'a'"));
     await eventually(() => /the webhook was not told \(http:\S+ answered 400\)/.test(gateway.log()), 'a refusal is reported');
     assert.equal(posts.length, 3);
     await bob.answer('history_search');
-    assert.doesNotMatch(shown + gateway.log() + store.run('.dump'), /hunter2/);
+    assert.doesNotMatch(shown + posts[2].body + gateway.log() + store.run('.dump'), /hunter2/);
   });
   assert.equal(store.count("tool = 'approve' AND caller = 'webhook:carol'"), 1);
 });
