@@ -207,6 +207,8 @@ class Survey {
   Shown shown_by(const Origins& origins) {
     Shown shown;
     if (origins.opaque) shown = {.open = false, .writable = false, .plain = false};
+    // The conditions of row security show in a plan, and may name anything.
+    if (origins.filtered) shown.plain = false;
     if (!origins.reads.empty()) {
       const std::vector<SharedStanding> standings = of(tables_of(origins.reads), Wanted::rights);
       for (std::size_t i = 0; i < standings.size(); ++i) {

@@ -121,6 +121,23 @@ for (const engine of [postgres, mysql, sqlite]) {
       assert.doesNotMatch(JSON.stringify(replies), /secret|salary/);
     });
 
+    test('no tool that describes, judges or plans tells of what is hidden', async () => {
+      const calls = [
+        ['schema_context', { search: 'sum customer' }],
+        ['schema_context', { tables: ['customer'] }],
+        ['explain', { sql: 'SELECT * FROM customer WHERE id = 1' }],
+        ['check_sql', { sql: 'SELECT phon FROM customer' }],
+        ['perf_advice', { sql: "SELECT * FROM customer WHERE name = 'Ann'" }],
+      ];
+      for (const [tool, input] of calls) {
+        const { text, notes } = await gateway.as('analyst').answer(tool, input);
+        assert.doesNotMatch(text + notes, /secret|salary/, tool);
+        if (!input.search) assert.doesNotMatch(text + notes, /phone/, tool);
+      }
+      assertNothingPlanted(await gateway.as('analyst').call('rollback_plan', { sql: 'DELETE FROM customer WHERE id = 1' }), 'rollback_plan');
+      for (const tool of ['explain', 'export_query']) await gateway.as('analyst').failure('ACCESS_DENIED', tool, { sql: "SELECT 1 FROM customer WHERE email = 'x'" });
+    });
+
     test('one mask shuts the catalogs, SHOW and functions that read tables', async () => {
       for (const sql of doors) {
         assert.doesNotMatch(await gateway.as('wide').refusal('ACCESS_DENIED', sql), /secret-/);
