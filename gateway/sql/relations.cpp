@@ -300,8 +300,8 @@ void Relations::add_outputs(Index node) {
     // RETURNING sees the table that is written, and only PostgreSQL's the others too.
     std::erase_if(block.star, [&](const ItemColumn& column) { return column.item != block.items.front(); });
   } else if (tree_[node].kind == NodeKind::merge) {
-    std::ranges::stable_partition(
-        block.star, [&](const ItemColumn& column) { return column.item != block.items.front(); });
+    std::stable_partition(block.star.begin(), block.star.end(),
+                          [&](const ItemColumn& column) { return column.item != block.items.front(); });
   }
 
   const Index list = tree_[node].kind == NodeKind::select ? node : tree_.child(node, NodeKind::returning);
