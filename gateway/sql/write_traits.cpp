@@ -36,6 +36,7 @@ constexpr std::array all_write_traits{
                 .undoes_every_table = true,
                 .returning_since = 3035000,
                 .update_returning_since = 3035000,
+                .returning_precedes_order = true,
                 .views_hide_counts = true,
                 .has_one_integer_type = true,
                 .is_last_row = "_rowid_ = last_insert_rowid()"},

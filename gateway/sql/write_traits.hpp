@@ -21,6 +21,8 @@ struct WriteTraits {
   std::uint32_t update_returning_since = never;
   /// Whether RETURNING also sees the other tables of the statement.
   bool returning_sees_joins = false;
+  /// Whether it stands before ORDER BY and LIMIT.
+  bool returning_precedes_order = false;
   bool has_limit = true;
   /// Whether the count of an upsert takes a row that it replaces for two.
   bool counts_replaced_rows_twice = false;

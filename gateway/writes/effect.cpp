@@ -124,10 +124,9 @@ class Execution {
       outputs.insert(outputs.end(), rollback_->returning().begin(), rollback_->returning().end());
     if (outputs.empty()) return;
 
-    const sql::Index after = returns_rows() ? change_.clause(sql::NodeKind::returning) : statement_.root;
-    const std::uint32_t end = statement_.tree[after].span.end;
+    const std::uint32_t end = place_for_outputs();
     const std::string text =
-        statement_.text_with({{{end, end}, (returns_rows() ? ", " : " RETURNING ") + join(outputs)}});
+        statement_.text_with({{{end, end}, (returns_rows() ? ", " : " RETURNING ") + join(outputs) + ' '}});
     try {
       sql::Statement extended = sql::parse_write(text, statement_.syntax, !change_.parameters.empty());
       edits = access::check_write(view_, extended);
@@ -139,6 +138,16 @@ class Execution {
     }
     shows_rows_ = shows_rows;
     key_count_ = rollback_ ? rollback_->returning().size() : 0;
+  }
+
+  std::uint32_t place_for_outputs() const {
+    const sql::Tree& tree = statement_.tree;
+    if (returns_rows()) return tree[change_.clause(sql::NodeKind::returning)].span.end;
+    const sql::Index tail =
+        std::min({change_.clause(sql::NodeKind::order_by), change_.clause(sql::NodeKind::offset),
+                  change_.clause(sql::NodeKind::limit)});
+    return tail != sql::no_index && traits_.returning_precedes_order ? tree[tail].span.begin
+                                                                     : tree[statement_.root].span.end;
   }
 
   std::optional<std::uint64_t> run(std::vector<access::Edit> edits) {
@@ -262,7 +271,7 @@ class Execution {
     const auto columns = view_.catalog.columns(view_.lease, {&*table_, 1}, view_.age)[0];
     return std::ranges::any_of(*columns, [&](const catalog::Column& column) {
       return column.auto_assigned &&
-             access::spelled(view_.session(), column.name) == rollback_->returning()[0];
+             access::quoted(view_.session(), column.name) == rollback_->returning()[0];
     });
   }
 

@@ -16,6 +16,7 @@ std::vector<std::string> reasons_to_hold(const access::View& view, const std::ve
   std::vector<std::string> reasons;
   const auto add = [&](std::string reason) {
     if (reason.ends_with('.')) reason.pop_back();
+    if (reason.starts_with("The ")) reason[0] = 't';
     if (std::ranges::count(reasons, reason) == 0) reasons.push_back(std::move(reason));
   };
   if (view.settings.confirm == config::Confirm::always) add("every write to this source needs it");

@@ -57,6 +57,8 @@ for (const engine of engines) {
       const dry = (sql) => gateway.write(sql, { dryRun: true });
       assert.equal((await dry("UPDATE t AS x SET v = 'dry' WHERE x.id = 4")).text, '1 row would be affected.\nid,v\n4,dry\n');
       assert.equal((await dry("INSERT INTO t VALUES (40, 'dry')")).text, '1 row would be affected.\nid,v\n40,dry\n');
+      if (engine.name !== 'postgres')
+        assert.equal((await dry('DELETE FROM t WHERE id < 9 ORDER BY id DESC LIMIT 1')).text, '1 row would be affected.\nid,v\n8,v8\n');
       const { text, notes } = await dry('DELETE FROM t');
       assert.match(text, /^11 rows would be affected.\nid,v\n(.*\n){5}$/);
       assert.match(notes, /rolled back[^]*cascade this to the rows of kid[^]*need a person's approval/);

@@ -1,3 +1,4 @@
+// @ts-nocheck
 import assert from 'node:assert/strict';
 
 import { mysql, postgres, sqlite } from '../e2e/support/engines.mjs';
