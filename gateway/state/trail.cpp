@@ -170,7 +170,7 @@ class Trail::Writer {
 
   void store_batches() {
     prefer_throughput();
-    for (bool is_last = false; !is_last;) {
+    for (bool is_last = false, has_worked = false; !is_last;) {
       Lock lock(mutex_);
       const auto is_ending = [&] { return phase_ == Phase::last_rows; };
       if (!fault_.empty()) wake_storer_.wait_for(lock, retry_pause, is_ending);
@@ -192,8 +192,14 @@ class Trail::Writer {
           database_.write(
               [&](Queries& queries) { must_prune_ = prune(queries, database_.engine(), settings); });
         if (!std::exchange(fault_, {}).empty()) log::warning("audit: entries are being stored again");
+        has_worked = true;
       } catch (const std::exception& cause) {
         note_failure(cause);
+        // Only the connection may have been lost, which a new one mends.
+        if (is_last && std::exchange(has_worked, false)) {
+          is_last = false;
+          std::this_thread::sleep_for(retry_pause);
+        }
       }
     }
     const Lock lock(mutex_);
