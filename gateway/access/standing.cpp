@@ -57,9 +57,18 @@ class Survey {
     const std::vector<Table> tables = completed({given.begin(), given.end()});
     // One question of each kind serves them all.
     const auto origins = view_.catalog.origins(view_.lease, tables, current().age);
+    // The views of a listing mostly read its tables.
+    const bool has_views =
+        std::ranges::count_if(origins, [](const auto& each) { return !each->sql.empty(); }) > 1;
+    if (has_views) {
+      std::vector<std::string_view> names;
+      for (const Table& table : tables) names.push_back(table.name);
+      view_.catalog.tables(view_.lease, names, current().age);
+    }
+    const bool all_columns = wanted == Wanted::columns || (has_views && view_.policy.has_column_rules());
     std::vector<Table> with_columns;
     std::ranges::copy_if(tables, std::back_inserter(with_columns),
-                         [&](const Table& table) { return wanted == Wanted::columns || has_rule(table); });
+                         [&](const Table& table) { return all_columns || has_rule(table); });
     view_.catalog.columns(view_.lease, with_columns, current().age);
 
     std::vector<SharedStanding> standings;

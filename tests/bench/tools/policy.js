@@ -21,7 +21,7 @@ function processorTime(pid) {
 for (const engine of [postgres, sqlite]) {
   const gateway = await serve(settingsFor(engine.create(realShop).url, grants));
   const least = { owner: Infinity, analyst: Infinity };
-  const calls = 500;
+  const calls = 300;
   for (let round = 0; round < 6; ++round) {
     for (const user of /** @type {const} */ (['owner', 'analyst'])) {
       const before = processorTime(gateway.pid);

@@ -79,7 +79,7 @@ export default function ({ engine, using, can }) {
     using(database, {}, async (gateway) => {
       assert.equal((await gateway.answer('get_tables')).text, 'Table,Kind,Rows,Description\ndocs,table,,\ndocs_node,table,,\nft,table,,\nft_content,table,,\nmade,table,,\nmixed,table,7,\nt,table,10,\n');
       const columns = (await gateway.rows('get_columns', { table: 'made' })).map((row) => [row.Column, row.Nullable, row.Key, row.Default]);
-      assert.deepEqual(columns, [['id', 'NO', 'PK', null], ['twice', 'YES', null, 'generated'], ['owner', 'YES', 'FK t.id', null]]);
+      assert.deepEqual(columns, [['id', 'NO', 'PK', null], ['twice', 'YES', null, 'generated as id * 2'], ['owner', 'YES', 'FK t.id', null]]);
       assert.equal(await gateway.csv("SELECT highlight(docs, 0, '[', ']') AS h FROM docs WHERE docs MATCH 'gate'"), 'h\na sluice [gate]\n');
     }));
 
