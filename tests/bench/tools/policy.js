@@ -37,7 +37,7 @@ for (const engine of [postgres, sqlite]) {
 for (const count of [100, 1000]) {
   const schema = Array.from({ length: count }, (_, i) => `CREATE TABLE t${i} (id INT, email TEXT); CREATE VIEW v${i} AS SELECT id FROM t${i};`);
   const gateway = await serve(settingsFor(postgres.create(schema.join('\n')).url, grants));
-  await gateway.as('owner').answer('get_tables');
+  await gateway.as('wide').answer('get_tables');
   const began = performance.now();
   await gateway.as('wide').answer('get_tables');
   console.log(`| get_tables, ${count} masked tables and ${count} views | ${(performance.now() - began).toFixed(0)} ms | about tenfold |`);
