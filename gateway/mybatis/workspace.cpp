@@ -50,7 +50,7 @@ Workspace::~Workspace() {
 fs::path Workspace::real_root() const {
   std::error_code fault;
   fs::path root = fs::canonical(settings_.root, fault);
-  if (fault || !fs::is_directory(root, fault) || access(root.c_str(), R_OK | X_OK) != 0) {
+  if (fault || !fs::is_directory(root, fault) || ::access(root.c_str(), R_OK | X_OK) != 0) {
     throw Error(ErrorCode::project_not_ready,
                 "The workspace's root is not a folder that can be read. Check `root` under [workspace], and "
                 "that it is mounted.");

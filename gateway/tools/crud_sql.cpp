@@ -1,6 +1,18 @@
+#include "mybatis/crud.hpp"
+#include "tools/mapper_tools.hpp"
 #include "tools/tool.hpp"
 
 namespace sluice::tools {
+namespace {
+
+std::string entity_sql(Call& call, mybatis::Project& project) {
+  const std::vector<mybatis::Produced> statements =
+      mybatis::crud_statements(project, call.arguments.text("filePath"), call.arguments.text("className"));
+  record_produced(call, statements, project.notes);
+  return mybatis::script_of(statements);
+}
+
+}  // namespace
 
 Tool crud_sql(const Databases& /*databases*/) {
   return {
@@ -11,7 +23,7 @@ Tool crud_sql(const Databases& /*databases*/) {
                  {"filePath", Field::Type::string, "From the workspace root."},
                  {"className", Field::Type::string, "Instead of a file."},
                  {"dialect", Field::Type::string, "postgres, mysql, mariadb, sqlite or standard."}},
-      .start = [](Call&) { throw Error(ErrorCode::tool_disabled, "This build lacks the tool."); },
+      .start = in_project(entity_sql),
       .needs = Tool::Needs::workspace,
   };
 }

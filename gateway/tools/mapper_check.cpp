@@ -1,6 +1,69 @@
+#include <fmt/core.h>
+
+#include <map>
+
+#include "mybatis/mapper_review.hpp"
+#include "tools/dialects.hpp"
+#include "tools/mapper_tools.hpp"
 #include "tools/tool.hpp"
 
 namespace sluice::tools {
+namespace {
+
+constexpr auto catalog_patience = std::chrono::seconds(5);
+
+/// Asks the catalog once for each list of tables, and does without it once it has failed.
+class MapperShapes {
+ public:
+  MapperShapes(const Call& call, mybatis::Project& project)
+      : call_(call), notes_(project.notes), database_(chosen_database(call)) {
+    if (database_ != nullptr && !same_dialect(*database_->syntax().dialect, *project.syntax().dialect))
+      database_ = nullptr;
+    if (database_ == nullptr)
+      notes_.add("Tables and columns were not checked: set dataSource, and no other dialect.");
+  }
+
+  const mybatis::KnownShapes& of(const sql::Statement& statement) {
+    std::string key;
+    for (const sql::TableRef& table : statement.tables)
+      key += fmt::format("{}.{}.{}\n", table.catalog, table.schema, table.name);
+    const auto [entry, fresh] = known_.try_emplace(key);
+    if (!fresh || key.empty() || database_ == nullptr) return entry->second;
+    try {
+      entry->second = database_->run(
+          call_.asker(),
+          [text = std::string(statement.source), syntax = statement.syntax](access::View view) {
+            view.age = catalog::recent;
+            return access::visible_shapes(view, sql::parse(text, syntax));
+          },
+          catalog_patience);
+    } catch (const Error& error) {
+      if (error.code() == ErrorCode::cancelled) throw;
+      if (error.code() != ErrorCode::access_denied) database_ = nullptr;
+      notes_.add(std::string("Some tables and columns were not checked: ") + error.what());
+    }
+    return entry->second;
+  }
+
+ private:
+  const Call& call_;
+  mybatis::Notes& notes_;
+  const Database* database_;
+  std::map<std::string, mybatis::KnownShapes> known_;
+};
+
+std::string mapper_findings(Call& call, mybatis::Project& project) {
+  MapperShapes shapes(call, project);
+  const mybatis::ReviewRequest request{
+      call.arguments.text("filePath"), call.arguments.text("xmlSnippet"), call.arguments.boolean("simulate"),
+      [&](const sql::Statement& statement) -> const mybatis::KnownShapes& { return shapes.of(statement); }};
+  mybatis::MapperReview review = mybatis::review_mapper(project, request, call.request.stop_token());
+  call.entry.file = review.path;
+  call.entry.rows = review.findings;
+  return std::move(review.text);
+}
+
+}  // namespace
 
 Tool mapper_check(const Databases& /*databases*/) {
   return {
@@ -12,7 +75,7 @@ Tool mapper_check(const Databases& /*databases*/) {
                  {"xmlSnippet", Field::Type::string, "Instead of a file."},
                  {"simulate", Field::Type::boolean, "Also check the SQL of each branch."},
                  {"dialect", Field::Type::string, "postgres, mysql, mariadb, sqlite or standard."}},
-      .start = [](Call&) { throw Error(ErrorCode::tool_disabled, "This build lacks the tool."); },
+      .start = in_project(mapper_findings),
       .needs = Tool::Needs::workspace,
   };
 }

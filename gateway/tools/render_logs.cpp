@@ -1,6 +1,29 @@
+#include "base/text.hpp"
+#include "mybatis/logs.hpp"
+#include "tools/mapper_tools.hpp"
 #include "tools/tool.hpp"
 
 namespace sluice::tools {
+namespace {
+
+std::string restored_sql(Call& call, mybatis::Project& project) {
+  const std::string sql_prefix = call.arguments.text("sqlPrefix"),
+                    values_prefix = call.arguments.text("paramPrefix");
+  const std::vector<mybatis::Produced> statements =
+      mybatis::restore_statements(call.arguments.text("logText"), {trim(sql_prefix), trim(values_prefix)},
+                                  project.syntax(), project.notes);
+  if (statements.empty()) {
+    throw Error(ErrorCode::source_not_found,
+                "The log shows no SQL. Give the lines with MyBatis's `Preparing:` and `Parameters:`, "
+                "Hibernate's SQL and "
+                "`binding parameter`, or JdbcTemplate's `Executing prepared SQL statement`; or set sqlPrefix "
+                "and paramPrefix.");
+  }
+  record_produced(call, statements, project.notes);
+  return mybatis::script_of(statements);
+}
+
+}  // namespace
 
 Tool render_logs(const Databases& /*databases*/) {
   return {
@@ -12,7 +35,7 @@ Tool render_logs(const Databases& /*databases*/) {
                  {"sqlPrefix", Field::Type::string, "In place of Preparing:"},
                  {"paramPrefix", Field::Type::string, "In place of Parameters:"},
                  {"dialect", Field::Type::string, "postgres, mysql, mariadb, sqlite or standard."}},
-      .start = [](Call&) { throw Error(ErrorCode::tool_disabled, "This build lacks the tool."); },
+      .start = in_project(restored_sql),
       .needs = Tool::Needs::workspace,
   };
 }

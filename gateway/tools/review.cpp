@@ -12,9 +12,10 @@
 #include "access/tables.hpp"
 #include "advice/engine.hpp"
 #include "base/text.hpp"
-#include "sql/grammar.hpp"
+#include "sql/keyword.hpp"
 #include "sql/script.hpp"
 #include "sql/unreadable.hpp"
+#include "tools/dialects.hpp"
 
 namespace sluice::tools {
 namespace {
@@ -152,32 +153,6 @@ class ScriptReview {
   std::optional<std::vector<catalog::Table>> exposed_;
 };
 
-/// That of its last connection, or else the usual one of its driver.
-sql::Syntax last_known_syntax(const Database& database) {
-  if (const auto session = database.source().health().session) return access::syntax_of(*session);
-  const source::Driver* driver = database.source().driver();
-  return sql::dialect_or_standard(driver ? driver->table.dialect : "").default_syntax();
-}
-
-/// Null if none is asked for.
-const sql::Dialect* dialect_argument(const Call& call) {
-  const std::string name = call.arguments.text("dialect");
-  const sql::Dialect* dialect =
-      sql::find_dialect(equal_ignoring_case(name, "postgresql") ? "postgres" : name);
-  if (!dialect && !name.empty()) {
-    BadFields bad;
-    bad.add("dialect", "expected one of postgres, mysql, mariadb, sqlite, duckdb, standard");
-    bad.throw_if_any();
-  }
-  return dialect;
-}
-
-/// MySQL and MariaDB count as one, since a source is known to be either only once it has answered.
-bool speaks_dialect(const sql::Syntax& syntax, const sql::Dialect& dialect) {
-  return syntax.dialect == &dialect ||
-         (syntax.dialect->grammar.multi_table_writes && dialect.grammar.multi_table_writes);
-}
-
 void review_text_alone(Call& call, const Review& review, const sql::Syntax& syntax, std::string why) {
   call.entry.syntax = syntax;
   call.answer_apart([&review, syntax, why = std::move(why)](Call& own) {
@@ -192,7 +167,7 @@ void review_text_alone(Call& call, const Review& review, const sql::Syntax& synt
 }  // namespace
 
 void start_review(Call& call, const Review& review) {
-  const sql::Dialect* dialect = dialect_argument(call);
+  const sql::Dialect* dialect = requested_dialect(call);
   const Databases& databases = call.databases();
   if (call.arguments.text("dataSource").empty()) {
     if (databases.empty()) {
@@ -200,7 +175,7 @@ void start_review(Call& call, const Review& review) {
                                (dialect ? *dialect : sql::dialect_or_standard("")).default_syntax(),
                                "there is no source.");
     }
-    if (dialect && (databases.size() > 1 || !speaks_dialect(last_known_syntax(databases[0]), *dialect)))
+    if (dialect && (databases.size() > 1 || !same_dialect(*databases[0].syntax().dialect, *dialect)))
       return review_text_alone(call, review, dialect->default_syntax(), "set dataSource to use a source's.");
   }
   const Database& database = call.database();
@@ -209,7 +184,7 @@ void start_review(Call& call, const Review& review) {
     view.age = catalog::recent;
     const sql::Syntax syntax = access::syntax_of(view.session());
     Answer answer = ScriptReview(review, syntax, &view).of(script);
-    if (dialect && !speaks_dialect(syntax, *dialect))
+    if (dialect && !same_dialect(*syntax.dialect, *dialect))
       answer.notes.push_back(fmt::format("It was read as {} SQL, which is what {} takes.",
                                          syntax.dialect->name, view.settings.name));
     return answer;
@@ -220,7 +195,7 @@ void start_review(Call& call, const Review& review) {
         const Error* error = std::get_if<Error>(&outcome);
         if (!error || error->code() != ErrorCode::datasource_unreachable)
           return self->finish(std::move(outcome));
-        review_text_alone(*self, review, dialect ? dialect->default_syntax() : last_known_syntax(database),
+        review_text_alone(*self, review, dialect ? dialect->default_syntax() : database.syntax(),
                           error->what());
       });
 }

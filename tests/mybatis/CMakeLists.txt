@@ -1,0 +1,11 @@
+sluice_fuzzer(mapper SOURCES fuzz_mapper.cpp LIBRARIES sluice::mybatis)
+sluice_fuzzer(ognl SOURCES fuzz_ognl.cpp LIBRARIES sluice::mybatis)
+sluice_fuzzer(logs SOURCES fuzz_logs.cpp LIBRARIES sluice::mybatis)
+if(NOT SLUICE_BUILD_TESTS)
+  return()
+endif()
+
+program_test(mybatis_databases ../mybatis/databases.test.mjs "node;database")
+foreach(name rendering logs java workspace)
+  program_test(mybatis_${name} ../mybatis/${name}.test.mjs "node")
+endforeach()

@@ -1,0 +1,6 @@
+package com.shop.build;
+
+public interface Tables {
+  String PREFIX = "shop_";
+  String CUSTOMER = PREFIX + "customer";
+}
