@@ -172,7 +172,7 @@ std::string array_text(const Json& items) {
     if (!part.empty()) continue;
     for (const char c : item.is_string() ? item.get<std::string>() : item.dump())
       part += c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
-    part = '"' + part + '"';
+    part.insert(0, 1, '"').push_back('"');
   }
   return '{' + join(parts, ",") + '}';
 }

@@ -21,6 +21,7 @@ access::VisibleShape shape_to_write(const access::View& view, const std::string&
   if (tables.empty()) throw no_such_table(view, selection);
   if (tables.size() > 1) {
     std::vector<std::string> names;
+    names.reserve(tables.size());
     for (const catalog::Table& table : tables) names.push_back(access::dotted(table.schema, table.name));
     BadFields bad;
     bad.add("table", "could be any of " + join(names));

@@ -73,6 +73,7 @@ Error about_statement(std::size_t index, std::size_t count, const Error& error) 
 
 std::string joined_sql(const std::vector<Change>& changes) {
   std::vector<std::string> texts;
+  texts.reserve(changes.size());
   // A comment at the end of one would swallow the semicolon.
   for (const auto& [statement, parameters] : changes)
     texts.emplace_back(statement.text({statement.span.begin, statement.tree[statement.root].span.end}));

@@ -301,6 +301,7 @@ class Execution {
     source::Page page(source::Format::csv, kept_->names, {.bytes = extras_.bytes});
     for (const auto& row : kept_->rows) {
       std::vector<source::Cell> cells;
+      cells.reserve(row.size());
       for (const auto& [kind, text] : row) cells.push_back(sdk::value(text, kind));
       if (!page.add(cells)) break;
     }

@@ -51,9 +51,9 @@ Effect apply_if_quick(const access::View& view, const Change& change, const Extr
 
 std::string Report::rollback_plan() const {
   std::string plan;
-  for (auto effect = effects.rbegin(); effect != effects.rend(); ++effect) {
+  for (std::size_t left = effects.size(); left > 0; --left) {
     if (!plan.empty() && !plan.ends_with('\n')) plan += '\n';
-    plan += effect->rollback_plan;
+    plan += effects[left - 1].rollback_plan;
   }
   return plan;
 }

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { it } from 'node:test';
 
-import { scratchFolder } from '../e2e/support/scratch.mjs';
+import { randomNumbers, scratchFolder } from '../e2e/support/scratch.mjs';
 import { engines, numbered, withWriter, writable } from './support.mjs';
 
 const folder = scratchFolder();
@@ -214,3 +214,16 @@ for (const engine of engines) {
       assert.equal(database.run('SELECT count(*) FROM t WHERE id IN (1, 50)'), '1');
     }));
 }
+
+it('lets no unknown call through, wherever it is put in a change of schema', () => {
+  const database = engines.at(-1).create(numbered('t', 1));
+  return withWriter(writable(database), async (gateway) => {
+    const random = randomNumbers(5);
+    const statements = Object.values(allowed).flat().map((sql) => sql.match(/'[^']*'|\w+|\S/g));
+    for (let round = 0; round < 300; ++round) {
+      const words = [...statements[random(statements.length)]];
+      words.splice(random(words.length + 1), random(3), ['DEFAULT', 'CHECK', 'AS', 'WHERE', 'USING', ''][random(6)], '(1 + mine(1))');
+      await gateway.refuse('SQL_BLOCKED', words.join(' '), { dryRun: true });
+    }
+  });
+});

@@ -81,6 +81,17 @@ for (const engine of engines) {
       assert.equal(database.run(`SELECT ${quoted('a?b')} FROM ${quoted('Order Line')} ORDER BY 1`), 'x\ny');
     });
 
+    if (engine.name === 'postgres') {
+      it('takes arrays, truths, times and UUIDs', async () => {
+        database.run('CREATE TABLE odd (tags TEXT[], sure BOOLEAN, at TIMESTAMP, id UUID)');
+        const id = '123e4567-e89b-12d3-a456-426614174000';
+        const row = await add('odd', { tags: ['a"b', null, ''], sure: true, at: '2026-01-31T13:45:00', id });
+        assert.deepEqual(row, { tags: '{"a\\"b",NULL,""}', sure: 't', at: '2026-01-31 13:45:00', id });
+        const text = await gateway.failure('INVALID_ARGUMENT', 'add_record', { table: 'odd', values: { sure: 2, at: '1/2/26', id: 'x' } });
+        assert.equal(text.match(/Field/g).length, 3);
+      });
+    }
+
     it('holds a record where every write needs approval', () =>
       withWriter(writable(database, { confirm: 'always' }), async (strict) => {
         const input = { table: 'loud', values: { id: 50, v: 'held' } };

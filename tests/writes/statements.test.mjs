@@ -151,6 +151,17 @@ for (const engine of engines) {
       assert.match((await gateway.hold('TRUNCATE big')).text, /300 rows would be affected/);
     });
 
+    only('postgres', 'writes for a login that may not read', async (t) => {
+      const url = Object.assign(new URL(database.direct), { username: database.name, password: 'blind' });
+      database.run(`CREATE ROLE ${database.name} LOGIN PASSWORD 'blind'; GRANT INSERT ON counted TO ${database.name}`);
+      t.after(() => database.run(`DROP OWNED BY ${database.name}; DROP ROLE ${database.name}`));
+      await withWriter(writable({ url: url.href }), async (blind) => {
+        const { text, notes } = await blind.answer('add_record', { table: 'counted', values: { v: 'unseen' } });
+        assert.deepEqual([text, notes], ['1 row affected.\n', 'The stored row could not be read back.']);
+      });
+      assert.equal(database.run("SELECT count(*) FROM counted WHERE v = 'unseen'"), '1');
+    });
+
     only('postgres', 'holds a change of schema without queueing for its lock', async () => {
       await withWriter(writable(database), async (other) => {
         const busy = other.call('run_query', { sql: 'SELECT pg_sleep(600) FROM big' }).catch(() => {});
