@@ -53,7 +53,7 @@ for (const engine of engines) {
     });
 
     it('shows a sample in a dry run, and changes nothing', async () => {
-      const before = database.run('SELECT * FROM t ORDER BY id');
+      const earlier = database.run('SELECT * FROM t ORDER BY id');
       const dry = (sql) => gateway.write(sql, { dryRun: true });
       assert.equal((await dry("UPDATE t AS x SET v = 'dry' WHERE x.id = 4")).text, '1 row would be affected.\nid,v\n4,dry\n');
       assert.equal((await dry("INSERT INTO t VALUES (40, 'dry')")).text, '1 row would be affected.\nid,v\n40,dry\n');
@@ -62,7 +62,7 @@ for (const engine of engines) {
       const { text, notes } = await dry('DELETE FROM t');
       assert.match(text, /^11 rows would be affected.\nid,v\n(.*\n){5}$/);
       assert.match(notes, /rolled back[^]*cascade this to the rows of kid[^]*need a person's approval/);
-      assert.equal(database.run('SELECT * FROM t ORDER BY id'), before);
+      assert.equal(database.run('SELECT * FROM t ORDER BY id'), earlier);
     });
 
     it('holds what is risky, by the sum over the statements', async () => {
@@ -75,11 +75,11 @@ for (const engine of engines) {
 
     it('records a plan that undoes the write', async () => {
       const state = () => database.run('SELECT * FROM t ORDER BY id; SELECT * FROM counted');
-      const before = state();
+      const earlier = state();
       await gateway.write(["UPDATE t SET v = 'undo me' WHERE id = 5", "INSERT INTO counted (v) VALUES ('undo me')"]);
-      assert.notEqual(state(), before);
+      assert.notEqual(state(), earlier);
       database.run(askState(settings, "SELECT rollback_plan FROM sluice_state_audit WHERE sql LIKE '%undo me%'"));
-      assert.equal(state(), before);
+      assert.equal(state(), earlier);
     });
 
     it('never lets run_query write on a connection that has just written', async () => {
