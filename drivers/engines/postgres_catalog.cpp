@@ -35,6 +35,7 @@ constexpr const char* tables = R"(
   LEFT JOIN pg_catalog.pg_description d
          ON (d.objoid, d.classoid, d.objsubid) = (t.oid, 'pg_catalog.pg_class'::regclass, 0))";
 
+// Domains are followed two deep: with a recursive subquery the estimated cost would set off JIT compilation.
 constexpr const char* columns = R"(
   SELECT t.nspname, t.relname, a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod), (NOT a.attnotnull)::int,
          CASE WHEN a.attidentity <> '' THEN 'identity'
@@ -44,16 +45,14 @@ constexpr const char* columns = R"(
          CASE WHEN a.attgenerated <> '' THEN 'generated' WHEN a.attidentity = 'a' THEN 'assigned always'
               WHEN a.attidentity = 'd' OR pg_catalog.pg_get_expr(d.adbin, d.adrelid) LIKE 'nextval(%' THEN 'assigned'
          END,
-         CASE WHEN a.atttypid >= 16384 THEN (
-           WITH RECURSIVE base(type, modifier) AS (
-             SELECT a.atttypid, a.atttypmod
-             UNION ALL
-             SELECT typbasetype, typtypmod FROM base JOIN pg_catalog.pg_type ON oid = type AND typtype = 'd')
-           SELECT CASE typtype WHEN 'e' THEN 'enum' ELSE pg_catalog.format_type(type, modifier) END
-           FROM base JOIN pg_catalog.pg_type ON oid = type AND typtype <> 'd') END
+         CASE WHEN 'e' IN (own.typtype, base.typtype) THEN 'enum'
+              WHEN base.typtype = 'd' THEN pg_catalog.format_type(base.typbasetype, base.typtypmod)
+              ELSE pg_catalog.format_type(base.oid, own.typtypmod) END
   FROM chosen t
   JOIN pg_catalog.pg_attribute a ON a.attrelid = t.oid AND a.attnum > 0 AND NOT a.attisdropped
   LEFT JOIN pg_catalog.pg_attrdef d ON (d.adrelid, d.adnum) = (t.oid, a.attnum)
+  LEFT JOIN pg_catalog.pg_type own ON own.oid = a.atttypid AND own.typtype IN ('d', 'e')
+  LEFT JOIN pg_catalog.pg_type base ON base.oid = own.typbasetype
   ORDER BY t.oid, a.attnum)";
 
 // A foreign key to a partitioned table has a hidden copy for each partition.

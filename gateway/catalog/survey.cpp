@@ -1,6 +1,7 @@
 #include "catalog/survey.hpp"
 
 #include <algorithm>
+#include <exception>
 #include <map>
 
 #include "base/text.hpp"
@@ -67,22 +68,28 @@ std::shared_ptr<const Survey> linked(const source::Session& session, Entries ent
   return survey;
 }
 
-/// What `before` knows of the listed tables is kept.
-std::shared_ptr<const Survey> brought_up_to(source::Lease& lease, std::span<const Table> listing,
-                                            std::shared_ptr<const Survey> before) {
+/// What `survey` knows of the listed tables is kept. If this fails, it has gained what was read until then.
+void bring_up_to(source::Lease& lease, std::span<const Table> listing,
+                 std::shared_ptr<const Survey>& survey) {
   Entries entries;
   std::vector<Table> unknown;
   for (const Table& table : listing) {
     if (!is_surveyed(lease.session(), table)) continue;
-    if (const std::size_t at = before->find(table.schema, table.name); at < before->entries.size()) {
-      entries.push_back(before->entries[at]);
+    if (const std::size_t at = survey->find(table.schema, table.name); at < survey->entries.size()) {
+      entries.push_back(survey->entries[at]);
     } else {
       unknown.push_back(table);
     }
   }
-  if (unknown.empty() && entries.size() == before->entries.size()) return before;
-  read_entries(lease, unknown, entries);
-  return linked(lease.session(), std::move(entries));
+  if (unknown.empty() && entries.size() == survey->entries.size()) return;
+  std::exception_ptr failure;
+  try {
+    read_entries(lease, unknown, entries);
+  } catch (const Error&) {
+    failure = std::current_exception();
+  }
+  survey = linked(lease.session(), std::move(entries));
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace
@@ -115,14 +122,32 @@ std::shared_ptr<const Survey> Surveys::of(source::Lease& lease,
   std::unique_lock lock(mutex_);
   const Kept before = kept_;
   lock.unlock();
-  if (!before.survey || (before.cost < quick && source::Clock::now() >= before.due))
-    return read_all(lease, std::move(listing));
-  if (listing == before.listing) return before.survey;
+  const source::Time began = source::Clock::now();
+  const bool anew = !before.survey || (before.cost < quick && began >= before.due);
+  if (!anew && listing == before.listing) return before.survey;
 
-  auto survey = brought_up_to(lease, *listing, before.survey);
-  lock.lock();
-  if (kept_.survey == before.survey) kept_ = {survey, std::move(listing), kept_.cost, kept_.due};
-  return survey;
+  Kept after = before;
+  if (anew) after.survey = std::make_shared<const Survey>();
+  const auto keep = [&](std::shared_ptr<const std::vector<Table>> compared_with) {
+    after.listing = std::move(compared_with);
+    if (anew) after.note_cost_since(began);
+    lock.lock();
+    if (kept_.survey == before.survey)
+      kept_ = anew ? after : Kept{after.survey, after.listing, kept_.cost, kept_.due};
+  };
+  try {
+    bring_up_to(lease, *listing, after.survey);
+  } catch (const Error&) {
+    keep(nullptr);  // A survey that outlasts the source's timeout is finished by later calls.
+    throw;
+  }
+  keep(std::move(listing));
+  return after.survey;
+}
+
+void Surveys::Kept::note_cost_since(source::Time began) {
+  cost = std::chrono::duration_cast<Duration>(source::Clock::now() - began);
+  due = began + cost + rest_after(cost);
 }
 
 bool Surveys::claim_renewal() {
@@ -134,22 +159,18 @@ bool Surveys::claim_renewal() {
 }
 
 void Surveys::renew(source::Lease& lease) {
-  read_all(lease, std::make_shared<const std::vector<Table>>(list_names(lease)));
+  const source::Time began = source::Clock::now();
+  Kept renewed;
+  renewed.survey = std::make_shared<const Survey>();
+  bring_up_to(lease, list_names(lease), renewed.survey);
+  renewed.note_cost_since(began);
+  const std::lock_guard lock(mutex_);
+  std::swap(kept_, renewed);
 }
 
 void Surveys::outdate() {
   const std::lock_guard lock(mutex_);
   kept_.due = {};
-}
-
-std::shared_ptr<const Survey> Surveys::read_all(source::Lease& lease,
-                                                std::shared_ptr<const std::vector<Table>> listing) {
-  const source::Time began = source::Clock::now();
-  auto survey = brought_up_to(lease, *listing, std::make_shared<const Survey>());
-  const auto cost = std::chrono::duration_cast<Duration>(source::Clock::now() - began);
-  const std::lock_guard lock(mutex_);
-  kept_ = {survey, std::move(listing), cost, began + cost + rest_after(cost)};
-  return survey;
 }
 
 }  // namespace sluice::catalog

@@ -68,10 +68,9 @@ class Surveys {
     std::shared_ptr<const std::vector<Table>> listing;  ///< The last that it was compared with.
     source::Duration cost{};                            ///< Of reading all.
     source::Time due;                                   ///< To read all again.
-  };
 
-  std::shared_ptr<const Survey> read_all(source::Lease& lease,
-                                         std::shared_ptr<const std::vector<Table>> listing);
+    void note_cost_since(source::Time began);
+  };
 
   std::mutex mutex_;
   Kept kept_;
