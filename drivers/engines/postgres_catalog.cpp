@@ -80,14 +80,15 @@ constexpr const char* referring_keys = R"(,
 constexpr const char* keys = R"(,
   action(code, words) AS (
     VALUES ('a', 'NO ACTION'), ('r', 'RESTRICT'), ('c', 'CASCADE'), ('n', 'SET NULL'), ('d', 'SET DEFAULT'))
-  SELECT n.nspname, owner.relname, k.id, k.kind, a.attname, target_schema.nspname, target.relname, b.attname,
+  SELECT n.nspname, owner.relname, k.id, k.kind,
+         (SELECT attname FROM pg_catalog.pg_attribute WHERE (attrelid, attnum) = (k.owner, member.number)),
+         target_schema.nspname, target.relname,
+         (SELECT attname FROM pg_catalog.pg_attribute WHERE (attrelid, attnum) = (k.target, k.target_members[place])),
          (SELECT words FROM action WHERE code = k.on_delete), (SELECT words FROM action WHERE code = k.on_update)
   FROM k
   JOIN pg_catalog.pg_class owner ON owner.oid = k.owner
   JOIN pg_catalog.pg_namespace n ON n.oid = owner.relnamespace
   CROSS JOIN LATERAL pg_catalog.unnest(k.members) WITH ORDINALITY member(number, place)
-  LEFT JOIN pg_catalog.pg_attribute a ON (a.attrelid, a.attnum) = (k.owner, member.number)
-  LEFT JOIN pg_catalog.pg_attribute b ON (b.attrelid, b.attnum) = (k.target, k.target_members[place])
   LEFT JOIN pg_catalog.pg_class target ON target.oid = k.target
   LEFT JOIN pg_catalog.pg_namespace target_schema ON target_schema.oid = target.relnamespace
   ORDER BY k.owner, k.id, place)";
