@@ -71,6 +71,7 @@ class Writing {
     entry_.parameters = writes::parameters_json(script_);
     tell(Fate::unsent);
     changes_ = writes::changes_of(script_, entry_.syntax);
+    for (auto& [statement, parameters] : changes_) access::keep_trailing_zeros(view, statement, parameters);
     entry_.sql = writes::joined_sql(changes_);
     tell(Fate::unsent);
 

@@ -43,6 +43,12 @@ for (const engine of engines) {
       assert.match(await gateway.refuse('QUERY_FAILED', 'UPDATE counted SET v = 1 WHERE idd = 1'), /\bid\b/);
     });
 
+    it('keeps text that looks like a number as text', async () => {
+      await gateway.write(['UPDATE t SET v = ? WHERE id = 6', 'UPDATE t SET v = ? WHERE id = 7'], { params: ['2.50', '2.5'] });
+      await gateway.write('UPDATE t SET v = ? WHERE v = ?', { params: ['007', '2.50'] });
+      assert.deepEqual([valueAt(6), valueAt(7)], ['007', '2.5']);
+    });
+
     it('runs statements as one transaction, dealing the values in order', async () => {
       const statements = ['INSERT INTO t VALUES (?, ?)', 'UPDATE t SET v = ? WHERE id IN (2, 3) -- two', 'SELECT v FROM t WHERE id = ?'];
       const { text } = await gateway.write(statements, { params: [11, 'new', 'both', 11] });
