@@ -104,6 +104,7 @@ void as_csv(const PlanRows& result, Plan& plan) {
   source::Page page(source::Format::csv, result.names, {});
   for (const auto& row : result.rows) {
     std::vector<source::Cell> cells;
+    cells.reserve(row.size());
     for (const std::string& text : row)
       cells.push_back(sdk::value(text, text.empty() ? SLUICE_NULL : SLUICE_TEXT));
     page.add(cells);
@@ -141,7 +142,7 @@ void mysql(const PlanRows& result, Plan& plan) {
     // Parentheses hold names and conditions.
     std::string words(trim(before(extra, {"("})));
     if (holds(extra, ")")) words += extra.substr(extra.rfind(')') + 1);
-    if (!type.empty()) words = "type " + type + (words.empty() ? "" : "; ") + words;
+    if (!type.empty()) words = fmt::format("type {}{}{}", type, words.empty() ? "" : "; ", words);
     PlanStep step{0, words, {}, result.field(row, "table"), result.field(row, "key")};
     if (const std::string rows = result.field(row, "rows"); !rows.empty())
       step.figures = "(rows=" + rows + ')';

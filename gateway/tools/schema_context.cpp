@@ -61,6 +61,7 @@ std::vector<std::optional<source::Outcome<SchemaAnswer>>> ask_each_source(const 
   const Databases& databases = call.databases();
   question.is_auto_resolved = true;
   std::vector<std::future<source::Outcome<SchemaAnswer>>> futures;
+  futures.reserve(databases.size());
   for (const Database& database : databases)
     futures.push_back(database.start(call.asker(), describing(database, question)));
 

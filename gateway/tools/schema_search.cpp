@@ -19,7 +19,7 @@ struct SearchWord {
   std::string as_column = '\n' + whole + '\n';
 };
 
-SearchWord search_word(std::string word) {
+SearchWord search_word(const std::string& word) {
   std::string_view stem = word;
   for (const auto& [ending, dropped] :
        {std::pair{"ies", 3}, {"sses", 2}, {"xes", 2}, {"ches", 2}, {"ss", 0}, {"s", 1}, {"y", 1}}) {
