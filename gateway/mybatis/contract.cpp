@@ -198,7 +198,8 @@ void check_statement_contract(Project& project, const Definition& statement, Rem
   if (declared == nullptr || declared->kind != JavaClass::Kind::interface) return;
   if (element.name == "select" && element["resultType"].empty() && element["resultMap"].empty()) {
     remarks.add(Severity::medium, "missing-result-type", mapper, element.line,
-                "It has no resultType or resultMap, so it throws before MyBatis 3.5.12.", "Add one.");
+                "It has no resultType or resultMap, which only recent versions of MyBatis allow.",
+                "Add one.");
   }
   const Ancestry ancestry = ancestry_of(project, *declared);
   std::vector<std::string> names;

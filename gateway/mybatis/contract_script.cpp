@@ -75,7 +75,7 @@ class ScriptChecker {
         continue;
       const bool throws = type >= ValueType::date;
       add(throws ? Severity::high : Severity::low, "empty-string-test", *test.part,
-          fmt::format("{} is a {}: {}.", input->path(), input->java.type.name,
+          fmt::format("{} has the type {}: {}.", input->path(), input->java.type.name,
                       throws ? "comparing it with '' throws"
                              : "0 and false equal '' in OGNL, so they count as not given"),
           "Test only for null.");
@@ -118,10 +118,10 @@ class ScriptChecker {
     const JavaClass* own = type == ValueType::unknown ? class_of(project_, java) : nullptr;
     if ((type != ValueType::unknown && type != ValueType::text) ||
         (own != nullptr && !own->constants.empty())) {
-      return add(
-          Severity::low, "injection", part,
-          shown + " is pasted into the SQL, though a " + java.type.name + " cannot carry an injection.",
-          "Use #{} for a value.");
+      return add(Severity::low, "injection", part,
+                 shown + " is pasted into the SQL, though the type " + java.type.name +
+                     " cannot carry an injection.",
+                 "Use #{} for a value.");
     }
     const bool generated = shown.starts_with("${ew.") || (splice.input != nullptr && splice.input->settled);
     add(generated ? Severity::low : Severity::high, "injection", part,

@@ -8,7 +8,7 @@
 #include "config/text_file.hpp"
 #include "mybatis/entity.hpp"
 #include "mybatis/names.hpp"
-#include "mybatis/render.hpp"
+#include "mybatis/parameter_literals.hpp"
 #include "mybatis/sample_values.hpp"
 #include "sql/grammar.hpp"
 
@@ -37,8 +37,8 @@ const JavaClass& find_entity_class(Project& project, const std::string& path, co
                 fmt::format("There is no class {}in {}. {}", name.empty() ? "" : "'" + excerpt(name) + "' ",
                             path.empty() ? "the workspace" : excerpt(path, 300), advice));
   }
-  std::ranges::stable_partition(found,
-                                [](const JavaClass* one) { return one->annotation("TableName") != nullptr; });
+  std::stable_partition(found.begin(), found.end(),
+                        [](const JavaClass* one) { return one->annotation("TableName") != nullptr; });
   if (found.size() > 1) {
     std::vector<std::string> names;
     names.reserve(found.size());

@@ -38,7 +38,7 @@ std::string_view simple_name(std::string_view qualified) {
 
 bool is_among(std::string_view word, std::string_view list) {
   for (std::size_t begin = 0, end = 0; begin < list.size(); begin = end + 1) {
-    end = std::min(list.find(' ', begin), list.size());
+    for (end = begin; end < list.size() && list[end] != ' ';) ++end;
     if (end - begin == word.size() && equal_ignoring_case(word, list.substr(begin, end - begin))) return true;
   }
   return false;

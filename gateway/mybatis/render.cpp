@@ -9,9 +9,8 @@
 
 #include "base/text.hpp"
 #include "mybatis/names.hpp"
-#include "mybatis/sample_values.hpp"
+#include "mybatis/parameter_literals.hpp"
 #include "mybatis/sql_text.hpp"
-#include "sql/literals.hpp"
 #include "sql/statement.hpp"
 
 namespace sluice::mybatis {
@@ -31,20 +30,6 @@ std::string_view without_blanks(std::string_view text) {
 void close_last_line(std::string& text) {
   const std::string_view line = std::string_view(text).substr(text.rfind('\n') + 1);
   if (line.find("--") != std::string_view::npos || line.find('#') != std::string_view::npos) text += '\n';
-}
-
-/// As the text of an SQL array, `{1,"a"}`.
-std::string array_text(const Value& list) {
-  std::vector<std::string> items;
-  for (const Value& item : list.items()) {
-    std::string text;
-    for (const char c : item.is(Value::Kind::list) ? "" : item.java_text())
-      text.append(c == '"' || c == '\\' ? 1 : 0, '\\') += c;
-    items.push_back(item.is(Value::Kind::list)   ? array_text(item)
-                    : item.is(Value::Kind::null) ? "NULL"
-                                                 : '"' + text + '"');
-  }
-  return '{' + join(items, ",") + '}';
 }
 
 class Renderer {
@@ -321,39 +306,6 @@ class Renderer {
     return value;
   }
 
-  std::string literal(const Parameter& parameter) {
-    const Placeholder& placeholder = parameter.placeholder;
-    const auto remark = [&](std::string_view text) {
-      result_.notes.add(fmt::format("#{{{}}} {}.", excerpt(placeholder.property), text));
-    };
-    if (placeholder.mode == "OUT") {
-      remark("is an OUT parameter, written as NULL");
-      return "NULL";
-    }
-    const Value value = value_at(placeholder, parameter.root);
-    budget_.spend(value.weight());
-    if (!placeholder.type_handler.empty())
-      remark("passes through " + excerpt(simple_name(placeholder.type_handler)) + ", which is not run here");
-    if (value.is(Value::Kind::list) &&
-        (placeholder.jdbc_type == "ARRAY" || placeholder.type_handler.ends_with("ArrayTypeHandler"))) {
-      return sql::string_literal(syntax_, array_text(value));
-    }
-    if (value.is_collection()) {
-      remark("is not a single value, so it is written as JSON");
-      return sql::string_literal(syntax_, value.json());
-    }
-    // JSON has fewer types than Java, so the declared one decides between 7 and '7'.
-    const ValueType declared =
-        type_named(placeholder.java_type.empty() ? placeholder.jdbc_type : placeholder.java_type);
-    if (value.is_number() && declared == ValueType::text)
-      return sql::string_literal(syntax_, value.java_text());
-    if ((declared == ValueType::integer || declared == ValueType::decimal) && value.is_text() &&
-        sql::is_number_literal(value.text())) {
-      return value.text();
-    }
-    return literal_of(value, syntax_);
-  }
-
   /// Takes a parameter off `text`, which starts with its mark.
   const Parameter& take_parameter(std::string_view& text) const {
     std::size_t number = placeholders_.size();
@@ -371,7 +323,11 @@ class Renderer {
       if (at == std::string_view::npos) return;
       text.remove_prefix(at);
       if (text.front() == parameter_mark) {
-        const std::string written = literal(take_parameter(text));
+        const Parameter& parameter = take_parameter(text);
+        const Value value =
+            parameter.placeholder.mode == "OUT" ? Value() : value_at(parameter.placeholder, parameter.root);
+        budget_.spend(value.weight());
+        const std::string written = literal_for(parameter.placeholder, value, syntax_, result_.notes);
         writer.literal(written, text);
         continue;
       }
@@ -441,14 +397,6 @@ Value parameter_named(const Value& parameters, std::string_view name) {
   if (items.size() == 1 && items[0].is(Value::Kind::list) && is_among(name, "list collection array"))
     return items[0];
   return {};
-}
-
-std::string literal_of(const Value& value, const sql::Syntax& syntax) {
-  if (value.is(Value::Kind::null)) return "NULL";
-  if (value.is(Value::Kind::boolean)) return std::string(sql::boolean_literal(syntax, value.whole() != 0));
-  if (value.is(Value::Kind::subquery)) return '(' + value.text() + ')';
-  std::string text = value.java_text();
-  return value.is_number() && sql::is_number_literal(text) ? text : sql::string_literal(syntax, text);
 }
 
 Rendering render(const Script& script, const Value& parameters, const sql::Syntax& syntax, Budget& budget) {

@@ -29,7 +29,4 @@ Rendering render(const Script& script, const Value& parameters, const sql::Synta
 /// The value that a name has in OGNL, where nothing binds it.
 Value parameter_named(const Value& parameters, std::string_view name);
 
-/// A literal for a value that is not a collection.
-std::string literal_of(const Value& value, const sql::Syntax& syntax);
-
 }  // namespace sluice::mybatis

@@ -52,7 +52,7 @@ class XmlReader {
              to_lower(outcome.description()) + ". In SQL, write < as &lt; or put it in CDATA");
     }
     Element all{.line = 1, .last_line = line_at(text_.size())};
-    add_children(all, document, text_.size(), 0);
+    add_children(all, document.root(), text_.size(), 0);
     return all;
   }
 

@@ -102,11 +102,14 @@ test('a render command that fails says how, and leaves no process', async () => 
   const filePath = project.write('orders.sql', 'a');
   const pidFile = path.join(scratchFolder(), 'pid');
   const script = `case $2 in slow) sleep 600 & echo $! > "${pidFile}"; wait;; loud) yes;; bad) echo oops >&2; exit 3;; killed) kill -9 $$;; esac`;
-  const settings = { render_command: ['sh', '-c', script, 'render'], render_timeout: '1s', render_max_bytes: '1KiB' };
+  const settings = { render_command: ['sh', '-c', script, 'render'], render_max_bytes: '1KiB' };
   await withGateway(withoutDatabase(project.root, settings), async (own) => {
-    for (const [statementId, cause] of [['slow', /timed out/], ['loud', /more than 1024 bytes/], ['bad', /status 3: oops/], ['killed', /signal 9/], ['quiet', /printed nothing/]]) {
+    for (const [statementId, cause] of [['loud', /more than 1024 bytes/], ['bad', /status 3: oops/], ['killed', /signal 9/], ['quiet', /printed nothing/]]) {
       assert.match(await own.failure('EXTERNAL_RENDER_FAILED', 'render_sql', { filePath, statementId }), cause);
     }
+  });
+  await withGateway(withoutDatabase(project.root, { ...settings, render_timeout: '2s' }), async (own) => {
+    assert.match(await own.failure('EXTERNAL_RENDER_FAILED', 'render_sql', { filePath, statementId: 'slow' }), /timed out/);
   });
   const commandLine = `/proc/${fs.readFileSync(pidFile, 'utf8').trim()}/cmdline`;
   await eventually(() => !fs.existsSync(commandLine) || fs.readFileSync(commandLine).length === 0, 'the sleeper is gone');
