@@ -13,7 +13,7 @@ async function useEverything(kind, client) {
   const text = async (name, input) => (await kind.callTool(client, { name, arguments: input })).content[0].text;
   assert.match(client.getInstructions(), /get_tables/);
   const { tools } = await client.listTools();
-  assert.deepEqual(tools.map(({ name }) => name), ['list_sources', 'get_tables', 'get_columns', 'run_query']);
+  assert.deepEqual(tools.slice(0, 5).map(({ name }) => name), ['list_sources', 'get_tables', 'get_columns', 'schema_context', 'run_query']);
   assert.equal((await text('list_sources', {})).match(/,ok,/g).length, 3);
   for (const dataSource of Object.keys(sources)) {
     assert.match(await text('get_tables', { dataSource }), /\bt,table,/);

@@ -62,6 +62,6 @@ it('keeps the statement of a prompt inside its fence', () =>
     assert.deepEqual((await gateway.send('prompts/list')).result.prompts.map(({ name }) => name), ['explore_source', 'diagnose_slow_query']);
     const sql = "SELECT '{source}' -- ```";
     const { text } = (await gateway.send('prompts/get', { name: 'diagnose_slow_query', arguments: { sql } })).result.messages[0].content;
-    assert.ok(text.includes(`\n\`\`\`\`sql\n${sql}\n\`\`\`\`\n`) && text.includes('shop_run_query'), text);
+    assert.ok(text.includes(`\n\`\`\`\`sql\n${sql}\n\`\`\`\`\n`) && text.includes('shop_explain'), text);
     assert.equal((await gateway.send('prompts/get', { name: 'explore_source', arguments: { dataSource: 'x' } })).error.code, -32602);
   }));

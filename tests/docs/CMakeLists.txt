@@ -1,0 +1,3 @@
+if(SLUICE_BUILD_TESTS)
+  program_test(docs ../docs/tools.test.mjs node)
+endif()
