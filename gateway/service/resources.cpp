@@ -7,6 +7,7 @@
 #include <set>
 
 #include "access/names.hpp"
+#include "access/shapes.hpp"
 #include "access/tables.hpp"
 #include "base/text.hpp"
 #include "tools/listing.hpp"
@@ -92,9 +93,9 @@ std::optional<JsonText> columns_text(const access::View& view, const TableAddres
     return std::nullopt;
   }
   const TableAddress address = address_in(view, *table);
-  const auto columns = catalog::columns_of(view.lease, {table, 1});
+  const auto shapes = access::visible_shapes(view, {table, 1}, catalog::Detail::columns);
   source::Page page(source::Format::csv, {"Catalog", "Schema", "Table", "Column", "DataType"}, {});
-  for (const catalog::Column& column : columns[0]) {
+  for (const catalog::Column& column : shapes[0].columns) {
     page.add(std::array{cell(address.catalog), cell(address.schema), cell(address.table), cell(column.name),
                         cell(column.type)});
   }
