@@ -59,6 +59,7 @@ constexpr std::array engines{
            .refuses_bad_strings = true,
            .inserts_skip_generated = true,
            .columnar = true,
+           .unlisted_tables = "information_schema.* pg_catalog.* .duckdb_* .pg_* .pragma_* .sqlite_*",
            .sampling = "{0} USING SAMPLE 100"},
 };
 
@@ -71,7 +72,13 @@ const Engine& engine_of(const sql::Syntax& syntax) {
 }
 
 bool may_be_unlisted(const sql::Syntax& syntax, const sql::TableRef& table) {
-  return matches(engine_of(syntax).unlisted_tables, std::string(table.schema).append(".").append(table.name));
+  const std::string name = std::string(table.schema).append(".").append(table.name);
+  for (std::string_view patterns = engine_of(syntax).unlisted_tables; !patterns.empty();) {
+    const std::string_view pattern = patterns.substr(0, patterns.find(' '));
+    if (matches(pattern, name)) return true;
+    patterns.remove_prefix(std::min(pattern.size() + 1, patterns.size()));
+  }
+  return false;
 }
 
 }  // namespace sluice::advice

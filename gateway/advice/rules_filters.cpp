@@ -168,8 +168,7 @@ void check_wrapped(const Paths& paths, const Block& block, Node test, Node expre
         "Compare {} itself, or {}.", column->node.excerpt(),
         fmt::format(fmt::runtime(analysis.engine.expression_index), analysis.name_of(column->item), indexed,
                     index_name(analysis, column->item, indexed)));
-  } else if (indexes_of(analysis, column->item) && !paths.leads_index(*column) &&
-             !is_small(analysis, column->item)) {
+  } else if (indexes_of(analysis, column->item) && !paths.leads_index(*column)) {
     fix += fmt::format(" Then index {}.", column->name);
   }
   report.add(*cost, expression,
@@ -315,8 +314,7 @@ void or_across_columns(const Paths& paths, Report& report) {
         names.push_back(name);
         const auto leads = [&](const Lookup& lookup) { return paths.leads_index(lookup.column); };
         if (std::ranges::none_of(lookups, leads)) unindexed.push_back(name);
-        const std::optional<Severity> own =
-            is_small(analysis, column.item) ? std::nullopt : cost_of_scan(paths, column.item);
+        const std::optional<Severity> own = cost_of_scan(paths, column.item);
         if (own) cost = std::min(*own, cost.value_or(*own));
       }
       const Index item = block.references_in(choices[0])[0].item;
@@ -357,8 +355,7 @@ void only_negative_filters(const Paths& paths, Report& report) {
       const bool tests_presence = condition.node.is(NodeKind::negation) && condition.node.first().null_test();
       if (condition.join || columns.empty() || joins || tests_presence) continue;
       all_negative &= is_negative(condition.node);
-      if (!first && columns.size() == 1 && !is_small(analysis, columns[0].item) &&
-          cost_of_scan(paths, columns[0].item)) {
+      if (!first && columns.size() == 1 && cost_of_scan(paths, columns[0].item)) {
         first = columns.data();
         place = condition.node;
       }

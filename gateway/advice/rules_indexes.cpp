@@ -54,8 +54,7 @@ std::vector<MissingIndex> missing_indexes(const Paths& paths) {
   for (const Block& block : analysis.blocks()) {
     if (block.items.size() > Paths::most_items) continue;
     for (const Index item : block.items) {
-      if (paths.of(item).indexed || is_small(analysis, item) || analysis.known(item).lacks_structure)
-        continue;
+      if (paths.of(item).indexed || analysis.known(item).lacks_structure) continue;
       for (IndexAdvice& advice : index_advice(paths, item)) {
         const std::optional<Severity> cost =
             advice.create.empty() ? std::nullopt : cost_without(paths, block, advice);
@@ -77,8 +76,9 @@ std::vector<MissingIndex> missing_indexes(const Paths& paths) {
 }
 
 std::string consequence(const Analysis& analysis, const IndexAdvice& advice) {
-  return fmt::format("all of {} is read{}", sized_name(analysis, advice.item),
-                     advice.purpose == Purpose::sort ? " and sorted" : "");
+  return fmt::format("all of {} is read{}{}", sized_name(analysis, advice.item),
+                     advice.purpose == Purpose::sort ? " and sorted" : "",
+                     is_small(analysis, advice.item) ? ", which matters once it grows" : "");
 }
 
 std::string_view part_name(const catalog::Index::Part& part) {

@@ -87,9 +87,12 @@ void report_product(const Analysis& analysis, const Block& block, Index first, I
   }
   const Node node = analysis.node(analysis.statement.items[item].node);
   const bool is_meant = node.parent().is(NodeKind::join, "cross"_kw);
-  if (is_meant && is_small(analysis, first) && is_small(analysis, item)) return;
+  const bool is_cheap = is_small(analysis, first) && is_small(analysis, item);
   report.add(
-      is_meant ? Severity::medium : Severity::high, node,
+      !is_meant  ? Severity::high
+      : is_cheap ? Severity::low
+                 : Severity::medium,
+      node,
       fmt::format("No condition ties {} to {}, so every row of one is paired with every row of the other.",
                   sized_name(analysis, item), sized_name(analysis, first)),
       condition.empty() ? fmt::format("Add the condition that joins {}, unless every pair is wanted.",
@@ -159,15 +162,15 @@ void cartesian_join(const Paths& paths, Report& report) {
 }
 
 void too_many_joins(const Paths& paths, Report& report) {
-  constexpr std::size_t most_tables = 8;
+  constexpr std::size_t most_tables = 6;
   for (const Block& block : paths.analysis.blocks()) {
     if (block.items.size() <= most_tables) continue;
     const Index item = block.items[most_tables];
     report.add(block.items.size() > 2 * most_tables ? Severity::medium : Severity::low,
                paths.analysis.node(paths.analysis.statement.items[item].node),
-               fmt::format("The query joins {} tables; past about {}, planners no longer weigh every order, "
-                           "and their estimates drift.",
-                           block.items.size(), most_tables),
+               fmt::format("The query joins {} tables; with each, there are more orders to weigh, "
+                           "and the planner's estimates drift further.",
+                           block.items.size()),
                "Drop the joins whose columns are not needed, or split the query, with the most selective "
                "part first.");
   }
@@ -191,9 +194,7 @@ void not_in_subquery(const Paths& paths, Report& report) {
     const bool never_null =
         column && ((column->column && !column->column->nullable && !inner->has_outer_joins) ||
                    std::ranges::any_of(inner->conditions, excludes_null));
-    if (never_null &&
-        (analysis.engine.plans_not_in || is_small(analysis, column->item) || paths.of(column->item).indexed))
-      continue;
+    if (never_null && (analysis.engine.plans_not_in || paths.of(column->item).indexed)) continue;
     const std::string value = column ? column->node.excerpt() : "a value";
     report.add(never_null ? weight_of(analysis, column->item) : Severity::medium, test,
                never_null ? fmt::format("{} cannot plan NOT IN as an anti-join, and reads the subquery again "
@@ -223,13 +224,15 @@ void correlated_subquery(const Paths& paths, Report& report) {
         }))
       continue;
     const Reference& link = outer->references_in(subquery)[0];
+    const bool is_indexed =
+        std::ranges::all_of(inner->items, [&](Index item) { return paths.of(item).indexed; });
     const bool is_cheap = std::ranges::all_of(
         inner->items, [&](Index item) { return paths.of(item).indexed || is_small(analysis, item); });
     const bool is_sort_key = outer->order_by.first().first() &&
                              analysis.selected(*outer, outer->order_by.first().first()).holds(i);
     const bool runs_seldom = (outer->row_limit().value_or(few_runs + 1) <= few_runs && !is_sort_key) ||
                              paths.of(link.item).indexed;
-    if (paths.of(link.item).single || (is_cheap && runs_seldom)) continue;
+    if (paths.of(link.item).single || (is_indexed && runs_seldom)) continue;
     const Index item = inner->items[0];
     const bool scans = !is_cheap && indexes_of(analysis, item) && !paths.of(item).indexed;
     report.add(

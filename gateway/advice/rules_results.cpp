@@ -92,6 +92,15 @@ std::string_view why_unique(const Paths& paths, const Truths& truths, const Bloc
              : "";
 }
 
+/// Whether they read one table by different columns, as is advised in place of an OR.
+bool stand_for_or(const Analysis& analysis, const Block& a, const Block& b) {
+  if (a.items.empty() || b.items.empty() || !a.where || !b.where ||
+      analysis.name_of(a.items[0]) != analysis.name_of(b.items[0]))
+    return false;
+  return !std::ranges::equal(a.references_in(a.where), b.references_in(b.where), equal_ignoring_case,
+                             &Reference::name, &Reference::name);
+}
+
 /// Whether they select different constants in one place.
 bool are_disjoint(const Block& a, const Block& b) {
   for (std::size_t i = 0; i < std::min(a.outputs.size(), b.outputs.size()); ++i) {
@@ -273,10 +282,10 @@ void union_without_all(const Paths& paths, Report& report) {
       return source.is(NodeKind::cte) && source.holds(operation.index());
     };
     const bool disjoint = are_disjoint(*last, *other);
-    // Two reads of one table stand for an OR, and a recursion needs UNION to end a cycle.
-    const bool reads_twice = !last->items.empty() && !other->items.empty() &&
-                             analysis.name_of(last->items[0]) == analysis.name_of(other->items[0]);
-    if (std::ranges::any_of(last->items, is_recursion) || (reads_twice && !disjoint)) continue;
+    // A recursion needs UNION to end a cycle.
+    if (std::ranges::any_of(last->items, is_recursion) ||
+        (!disjoint && stand_for_or(analysis, *last, *other)))
+      continue;
     report.add(
         Severity::low, word,
         fmt::format("UNION sorts or hashes all rows to remove duplicates{}.",

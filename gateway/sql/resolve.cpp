@@ -203,7 +203,8 @@ void number_placeholders(Statement& statement) {
     const std::string_view text = statement.text(placeholder.span);
     if (text == "?") {
       placeholder.number = highest + 1;
-    } else if (text[0] == '?' || !statement.syntax.dialect->grammar.lexicon.named_parameters) {
+    } else if (text[0] == '?' ||
+               (text[0] == '$' && !statement.syntax.dialect->grammar.lexicon.named_parameters)) {
       std::from_chars(text.data() + 1, text.data() + text.size(), placeholder.number);
     } else {
       placeholder.number = named.try_emplace(text, highest + 1).first->second;

@@ -16,4 +16,8 @@ std::vector<Span> split_script(std::string_view script, const Syntax& syntax);
 /// cannot read.
 Statement parse_strictly(std::string_view sql, const Syntax& syntax);
 
+/// The same for SQL from a program's source, where a library fills in `:name`, `?1` and `IN ?` whatever the
+/// engine takes.
+Statement parse_pasted(std::string_view sql, const Syntax& syntax);
+
 }  // namespace sluice::sql

@@ -16,6 +16,7 @@
 #include "sql/script.hpp"
 #include "sql/unreadable.hpp"
 #include "tools/dialects.hpp"
+#include "tools/table_names.hpp"
 
 namespace sluice::tools {
 namespace {
@@ -70,7 +71,9 @@ class ScriptReview {
   /// A table's shape is copied once, however often the script names it.
   advice::Shapes shapes_of(const sql::Statement& statement) {
     access::check_tables(*view_, statement);
-    const std::vector<std::optional<catalog::Table>> tables = access::resolve_tables(*view_, statement);
+    const std::vector<std::optional<catalog::Table>> tables = unknown_.size() < advice::most_findings
+                                                                  ? tables_unless_missing(*view_, statement)
+                                                                  : access::resolve_tables(*view_, statement);
     std::vector<catalog::Table> unseen;
     for (const std::optional<catalog::Table>& table : tables) {
       if (table && shapes_.try_emplace({table->schema, table->name}).second) unseen.push_back(*table);
@@ -95,14 +98,12 @@ class ScriptReview {
 
   std::optional<sql::Statement> parsed(std::string_view text) {
     try {
-      return sql::parse_strictly(text, syntax_);
+      return sql::parse_pasted(text, syntax_);
     } catch (const sql::Unreadable& fault) {
       findings_.push_back({Severity::high, "syntax", fault.place,
                            fmt::format("The statement cannot be read: {}.", fault.problem),
-                           text.substr(fault.place.begin).starts_with(':')
-                               ? "Write ? for a parameter."
-                               : fmt::format("Correct it for the {} dialect; nothing else in it is checked.",
-                                             syntax_.dialect->name)});
+                           fmt::format("Correct it for the {} dialect; nothing else in it is checked.",
+                                       syntax_.dialect->name)});
     } catch (const Error& error) {
       // What follows a script's last semicolon may be only a comment.
       if (error.code() == ErrorCode::invalid_argument) return std::nullopt;
@@ -130,7 +131,7 @@ class ScriptReview {
     const std::string name = access::dotted(table.schema, table.name);
     if (!unknown_.insert(name).second) return;
     const bool is_shown = unknown_.size() <= advice::most_findings;
-    if (is_shown && !exposed_) exposed_ = access::exposed_names(*view_);
+    if (is_shown && !exposed_) exposed_ = names_to_suggest(*view_);
     const std::string close =
         is_shown ? access::close_tables(view_->session(), access::dotted("", table.name), *exposed_) : "";
     const std::string reason = fmt::format("There is no table {} in {}.", name, view_->settings.name);

@@ -1,9 +1,21 @@
+#include "access/tables.hpp"
 #include "sql/write_guard.hpp"
+#include "tools/table_names.hpp"
 #include "tools/tool.hpp"
 #include "writes/rollback.hpp"
 
 namespace sluice::tools {
 namespace {
+
+/// The plan itself goes by what the catalog says now, and not by its memory of missing tables.
+void require_written_table(access::View view, const sql::Statement& write) {
+  view.age = catalog::recent;
+  for (const sql::TableRef& table : write.tables) {
+    if (!table.written || !view.catalog.find(view.lease, table.name, view.age).empty()) continue;
+    access::check_tables(view, write);
+    throw no_such_table(view, {{}, std::string(table.schema), std::string(table.name)});
+  }
+}
 
 Answer plan_rollback(const access::View& view, const Arguments& arguments) {
   const std::string text = arguments.text("sql");
@@ -16,6 +28,7 @@ Answer plan_rollback(const access::View& view, const Arguments& arguments) {
                 "Input validation error: Field 'sql': expected one INSERT, UPDATE or DELETE");
   }
   const sql::Statement write = sql::parse_write(text, syntax, !parameters.empty());
+  require_written_table(view, write);
   const writes::Rollback plan(view, write, parameters, arguments.strings("primaryKeyColumns"));
   if (plan.refusal() && plan.refusal()->code() == ErrorCode::access_denied) throw Error(*plan.refusal());
   return {JsonText::of(plan.text())};

@@ -56,10 +56,30 @@ std::vector<catalog::Table> tables_called(const access::View& view, const Select
   return {};
 }
 
+std::vector<std::optional<catalog::Table>> tables_unless_missing(const access::View& view,
+                                                                 const sql::Statement& statement) {
+  // Each name that is missing for the first time costs a listing.
+  constexpr std::size_t most_asked_singly = 30;
+  if (statement.tables.size() > most_asked_singly) return access::resolve_tables(view, statement);
+  std::vector<std::optional<catalog::Table>> tables;
+  for (const sql::TableRef& written : statement.tables) {
+    std::vector<catalog::Table> namesakes = view.catalog.find(view.lease, written.name, view.age);
+    std::erase_if(namesakes, [&](const catalog::Table& table) {
+      return !catalog::same_name(view.session(), table.name, written.name);
+    });
+    const catalog::Table* table = access::resolve(view.session(), written, namesakes);
+    tables.push_back(table ? std::optional(*table) : std::nullopt);
+  }
+  return tables;
+}
+
+std::vector<catalog::Table> names_to_suggest(access::View view) {
+  view.age = catalog::missing_age;
+  return access::exposed_names(view);
+}
+
 Error no_such_table(const access::View& view, const Selection& selection) {
-  access::View lenient = view;
-  lenient.age = catalog::missing_age;
-  const std::vector<catalog::Table> exposed = access::exposed_names(lenient);
+  const std::vector<catalog::Table> exposed = names_to_suggest(view);
   return {ErrorCode::schema_not_available,
           fmt::format("Source '{}' has no table {}. {}", view.settings.name,
                       access::dotted(selection.schema, selection.table),

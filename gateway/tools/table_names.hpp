@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
+#include "sql/statement.hpp"
 #include "tools/listing.hpp"
 
 // From a name as a caller gives it to a table.
@@ -16,7 +18,14 @@ Selection taken_apart(const Selection& selection);
 /// missing is remembered as such.
 std::vector<catalog::Table> tables_called(const access::View& view, const Selection& selection);
 
-/// The Error for when that finds none, with close names.
+/// As access::resolve_tables, for a tool that runs nothing: a table that is missing is remembered as such.
+std::vector<std::optional<catalog::Table>> tables_unless_missing(const access::View& view,
+                                                                 const sql::Statement& statement);
+
+/// The exposed tables, as they were listed when a name was last found missing.
+std::vector<catalog::Table> names_to_suggest(access::View view);
+
+/// The Error for a table that is missing, with close names.
 Error no_such_table(const access::View& view, const Selection& selection);
 
 /// By its name alone. Unlike access::is_exposed it never asks the catalog, so it can sift thousands.

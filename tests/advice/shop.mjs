@@ -39,6 +39,7 @@ export function shop(engine) {
     CREATE INDEX by_customer ON orders (customer_id);
     CREATE INDEX by_placed ON orders (placed);
     CREATE INDEX by_place ON orders (region, shop);
+    CREATE INDEX by_kind ON memo (kind, price);
     CREATE INDEX by_sku ON line (sku);
     ${after}`;
 }

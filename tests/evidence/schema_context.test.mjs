@@ -121,6 +121,11 @@ describe('schema_context', { concurrency: true }, () => {
         database.run('CREATE TABLE late (id INT)');
         await admin.failure('SCHEMA_NOT_AVAILABLE', 'schema_context', { tables: ['late'] });
         await admin.failure('SCHEMA_NOT_AVAILABLE', 'get_columns', { table: 'late' });
+        await admin.failure('SCHEMA_NOT_AVAILABLE', 'rollback_plan', { sql: 'DELETE FROM late' });
+        assert.match((await admin.answer('check_sql', { sql: 'SELECT id FROM late' })).text, /unknown-table/);
+        assert.match((await admin.answer('perf_advice', { sql: 'SELECT id FROM later' })).notes, /no table later/);
+        database.run('CREATE TABLE later (id INT)');
+        await admin.failure('SCHEMA_NOT_AVAILABLE', 'get_columns', { table: 'later' });
         assert.equal(await admin.csv('SELECT count(*) AS n FROM late'), 'n\n0\n');
 
         database.run('CREATE TABLE Fresh (id INT)');
