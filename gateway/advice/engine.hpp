@@ -43,7 +43,7 @@ struct Engine {
   /// Longer text, and text of no stated length, is indexed only by its start.
   std::uint32_t longest_indexed_text = UINT32_MAX;
 
-  /// Its own tables that the catalog does not list by every name they have: a pattern for `schema.table`.
+  /// Its own tables that the catalog does not list by every name they have: patterns for `schema.table`.
   std::string_view unlisted_tables = {};
 
   /// What follows a column in an index that serves `LIKE 'abc%'`.

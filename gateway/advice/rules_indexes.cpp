@@ -40,11 +40,12 @@ std::optional<Severity> cost_without(const Paths& paths, const Block& block, con
     return lookup->kind == Lookup::Kind::null ? Severity::low : weight;
   }
   if (paths.is_selective(lookup->partner) || paths.of(lookup->partner).filtered) return weight;
-  // Every row is wanted, so one index on either side will do.
+  // With an index on the other side, the join can start from this one.
   const auto leads_back = [&](const Lookup& other) {
     return other.partner == advice.item && other.pins() && paths.leads_index(other.column);
   };
-  if (std::ranges::any_of(paths.of(lookup->partner).lookups, leads_back)) return std::nullopt;
+  if (std::ranges::any_of(paths.of(lookup->partner).lookups, leads_back))
+    return path.filtered || block.limit ? std::nullopt : std::optional(Severity::low);
   return std::max(weight, Severity::medium);
 }
 

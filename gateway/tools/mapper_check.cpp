@@ -2,9 +2,11 @@
 
 #include <map>
 
+#include "access/tables.hpp"
 #include "mybatis/mapper_review.hpp"
 #include "tools/dialects.hpp"
 #include "tools/mapper_tools.hpp"
+#include "tools/table_names.hpp"
 #include "tools/tool.hpp"
 
 namespace sluice::tools {
@@ -34,7 +36,14 @@ class MapperShapes {
           call_.asker(),
           [text = std::string(statement.source), syntax = statement.syntax](access::View view) {
             view.age = catalog::recent;
-            return access::visible_shapes(view, sql::parse(text, syntax));
+            const sql::Statement parsed = sql::parse(text, syntax);
+            access::check_tables(view, parsed);
+            mybatis::KnownShapes shapes;
+            for (const std::optional<catalog::Table>& table : tables_unless_missing(view, parsed)) {
+              shapes.emplace_back();
+              if (table) shapes.back() = std::move(access::visible_shapes(view, {&*table, 1})[0]);
+            }
+            return shapes;
           },
           catalog_patience);
     } catch (const Error& error) {
