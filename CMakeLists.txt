@@ -12,7 +12,7 @@ include(GNUInstallDirs)
 include(cmake/Toolchain.cmake)
 include(cmake/Targets.cmake)
 
-find_package(Boost 1.81 REQUIRED COMPONENTS filesystem url)
+find_package(Boost 1.81 REQUIRED COMPONENTS filesystem json url)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(OpenSSL REQUIRED)

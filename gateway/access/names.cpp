@@ -9,8 +9,12 @@ namespace sluice::access {
 
 std::string quoted(const source::Session& session, std::string_view name) {
   std::string text = session.quote;
-  for (const char c : name) text.append(session.quote.ends_with(c) ? 2 : 1, c);
-  return text.append(session.quote);
+  for (std::size_t mark = 0; !session.quote.empty() && (mark = name.find(session.quote.back())) != name.npos;
+       name.remove_prefix(mark + 1)) {
+    text.append(name.substr(0, mark + 1)) += session.quote.back();
+  }
+  text.append(name).append(session.quote);
+  return text;
 }
 
 std::string spelled(const source::Session& session, std::string_view name) {

@@ -3,4 +3,4 @@ sluice_library(mcp
           negotiation.cpp parse_json.cpp reply.cpp request.cpp results.cpp rope.cpp seal.cpp service.cpp
           session.cpp stdio.cpp
   PUBLIC sluice::base
-  PRIVATE Boost::headers OpenSSL::Crypto)
+  PRIVATE Boost::json OpenSSL::Crypto)

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <boost/json/basic_parser_impl.hpp>
 #include <charconv>
 #include <nlohmann/json.hpp>
 #include <string>
@@ -10,10 +11,6 @@
 
 namespace sluice::mcp {
 namespace {
-
-/// The library's parser refuses a number that overflows its float type, so it is given the widest.
-using WideJson =
-    nlohmann::basic_json<std::map, std::vector, std::string, bool, std::int64_t, std::uint64_t, long double>;
 
 /// "-0.01250e7" gives "125".
 std::string significant_digits(std::string_view number) {
@@ -24,45 +21,67 @@ std::string significant_digits(std::string_view number) {
   return digits;
 }
 
-Json exact_number(const std::string& text) {
+Json exact_number(std::string_view text) {
   double value = 0;
   const bool in_range = std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc();
   if (in_range && significant_digits(Json(value).dump()) == significant_digits(text)) return value;
   return text;
 }
 
-/// Receives the library's parse events.
+/// Receives the events of Boost.JSON's parser, which is several times as fast as nlohmann's own, and gives a
+/// number's text. A string or a number may come in parts.
 class TreeBuilder {
  public:
+  using Fault = boost::json::error_code;
+  using Text = boost::json::string_view;
+
+  static constexpr std::size_t max_object_size = SIZE_MAX, max_array_size = SIZE_MAX, max_key_size = SIZE_MAX,
+                               max_string_size = SIZE_MAX;
+
   explicit TreeBuilder(Json& root) : slot_(&root) {}
 
-  bool null() { return put(nullptr); }
-  bool boolean(bool value) { return put(value); }
-  bool number_integer(std::int64_t value) { return put(value); }
-  bool number_unsigned(std::uint64_t value) { return put(value); }
-  bool number_float(long double, const std::string& text) { return put(exact_number(text)); }
-  bool string(const std::string& value) { return put(value); }
-  bool binary(const WideJson::binary_t&) { return false; }
-  bool start_object(std::size_t) { return open(Json::value_t::object); }
-  bool start_array(std::size_t) { return open(Json::value_t::array); }
-  bool end_object() { return close(); }
-  bool end_array() { return close(); }
-
-  bool key(const std::string& name) {
-    slot_ = &open_[depth_ - 1]->get_ref<Json::object_t&>()[name];
+  bool on_null(Fault&) { return put(nullptr); }
+  bool on_bool(bool value, Fault&) { return put(value); }
+  bool on_int64(std::int64_t value, Text, Fault&) {
+    parts_.clear();
+    return value < 0 ? put(value) : put(static_cast<std::uint64_t>(value));
+  }
+  bool on_uint64(std::uint64_t value, Text, Fault&) {
+    parts_.clear();
+    return put(value);
+  }
+  bool on_double(double, Text text, Fault&) { return put(exact_number(whole(text))); }
+  bool on_string(Text text, std::size_t, Fault&) { return put(whole(text)); }
+  bool on_key(Text text, std::size_t, Fault&) {
+    slot_ = &open_[depth_ - 1]->get_ref<Json::object_t&>()[whole(text)];
     return true;
   }
 
-  /// The library's message goes on to quote the input, which may be huge or secret.
-  bool parse_error(std::size_t position, const std::string&, const std::exception& error) {
-    std::string_view reason = error.what();
-    reason = reason.substr(0, reason.find("; last read"));
-    const std::size_t dash = reason.find(" - ");
-    reason = dash == std::string_view::npos ? "number out of range" : reason.substr(dash + 3);
-    throw BadJson(fmt::format("Invalid JSON at byte {}: {}", position, reason));
-  }
+  bool on_number_part(Text text, Fault&) { return keep(text); }
+  bool on_string_part(Text text, std::size_t, Fault&) { return keep(text); }
+  bool on_key_part(Text text, std::size_t, Fault&) { return keep(text); }
+
+  bool on_object_begin(Fault&) { return open(Json::value_t::object); }
+  bool on_array_begin(Fault&) { return open(Json::value_t::array); }
+  bool on_object_end(std::size_t, Fault&) { return close(); }
+  bool on_array_end(std::size_t, Fault&) { return close(); }
+
+  bool on_document_begin(Fault&) { return true; }
+  bool on_document_end(Fault&) { return true; }
+  bool on_comment_part(Text, Fault&) { return false; }
+  bool on_comment(Text, Fault&) { return false; }
 
  private:
+  bool keep(Text part) {
+    parts_.append(part.data(), part.size());
+    return true;
+  }
+
+  std::string whole(Text last_part) {
+    keep(last_part);
+    return std::exchange(parts_, {});
+  }
+
   Json& next_slot() {
     return depth_ > 0 && open_[depth_ - 1]->is_array() ? open_[depth_ - 1]->emplace_back() : *slot_;
   }
@@ -89,19 +108,27 @@ class TreeBuilder {
   Json* slot_;  ///< Where the next value goes, unless that is in an array.
   std::array<Json*, max_json_depth> open_{};
   std::size_t depth_ = 0;
+  std::string parts_;
 };
 
 }  // namespace
 
 Json parse_json(std::string_view text) {
-  // The library takes a NUL for the end of its input.
-  if (const std::size_t nul = text.find('\0'); nul != std::string_view::npos) {
-    throw BadJson(fmt::format("Invalid JSON at byte {}: a NUL byte; the encoding must be UTF-8", nul + 1));
-  }
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  std::size_t at = text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
+  boost::json::parse_options options;
+  options.max_depth = max_json_depth + 1;
   Json root;
-  TreeBuilder builder(root);
-  WideJson::sax_parse(text.begin(), text.end(), &builder);
-  return root;
+  boost::json::basic_parser<TreeBuilder> parser(options, root);
+  TreeBuilder::Fault fault;
+  at += parser.write_some(/*more=*/false, text.data() + at, text.size() - at, fault);
+  if (!fault && at == text.size()) return root;
+
+  const std::string reason = text.substr(at, 1) == std::string_view("\0", 1)
+                                 ? "a NUL byte; the encoding must be UTF-8"
+                             : fault ? fault.message()
+                                     : "more follows the value";
+  throw BadJson(fmt::format("Invalid JSON at byte {}: {}", at + 1, reason));
 }
 
 }  // namespace sluice::mcp

@@ -3,14 +3,15 @@
 
 build_packages=(
   g++ cmake ninja-build ccache mold pkg-config
-  libboost1.81-dev libboost-url1.81-dev libboost-filesystem1.81-dev
+  libboost1.81-dev libboost-url1.81-dev libboost-filesystem1.81-dev libboost-json1.81-dev
   nlohmann-json3-dev libssl-dev libtomlplusplus-dev libcli11-dev libfmt-dev
   libcurl4-openssl-dev libcjose-dev libjansson-dev libre2-dev libpugixml-dev
   libpq-dev libmariadb-dev libsqlite3-dev sqlite3
 )
 # What the program and its drivers load.
 runtime_packages=(
-  ca-certificates libboost-url1.81.0 libboost-filesystem1.81.0 libssl3 libtomlplusplus3 libfmt9
+  ca-certificates libboost-url1.81.0 libboost-filesystem1.81.0 libboost-json1.81.0
+  libssl3 libtomlplusplus3 libfmt9
   libcurl4 libcjose0 libre2-9 libpugixml1v5 libpq5 libmariadb3 libsqlite3-0
 )
 # The -core packages of MariaDB have no system service. PostgreSQL's server includes its contrib modules.

@@ -46,7 +46,7 @@ void write_tree(JsonWriter& out, std::string_view key, const Json& tree) {
 
 TEST(ParseJson, KeepsAsTextANumberThatWouldBeRounded) {
   for (const std::string& number :
-       {std::string("18446744073709551616"), std::string("-9223372036854775809"), std::string("1e999"),
+       {std::string("18446744073709551616"), std::string("-9223372036854775809"), std::string("1e99999"),
         std::string("1e-999"), std::string("0.1234567890123456789"), std::string("9007199254740993.0"),
         std::string(400, '7')}) {
     EXPECT_EQ(parse_json(number), Json(number));
@@ -76,7 +76,7 @@ TEST(ParseJson, LimitsNesting) {
 TEST(ParseJson, SaysWhereItFailedWithoutQuotingTheInput) {
   using namespace std::string_view_literals;
   for (const auto text : {R"({"password":"secret)"sv, R"(["secret\x"])"sv, "\"secret\xff\""sv, "{} secret"sv,
-                          "{}\0secret"sv, R"({"secret" "secret"})"sv, "1e99999"sv, ""sv}) {
+                          "{}\0secret"sv, R"({"secret" "secret"})"sv, ""sv}) {
     EXPECT_THAT(complaint_about(text), testing::AllOf(testing::StartsWith("Invalid JSON at byte "),
                                                       Not(testing::HasSubstr("secret"))));
   }
