@@ -1,7 +1,7 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/main.cpp$")
 sluice_library(app
-  SOURCES ${sources} PUBLIC sluice::config
+  SOURCES approve.cpp call.cpp check.cpp export_files.cpp export_links.cpp installation.cpp key.cpp
+          reloader.cpp serve.cpp target.cpp
+  PUBLIC sluice::config
   PRIVATE sluice::http sluice::service)
 target_compile_definitions(sluice_app PRIVATE SLUICE_DRIVER_DIR="${SLUICE_DRIVER_DIR}" SLUICE_DEMO_FILE="${SLUICE_DEMO_FILE}")
 

@@ -1,2 +1,3 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-sluice_library(catalog SOURCES ${sources} PUBLIC sluice::source sluice::sql)
+sluice_library(catalog
+  SOURCES catalog.cpp lookups.cpp survey.cpp types.cpp
+  PUBLIC sluice::source sluice::sql)

@@ -1,4 +1,3 @@
-pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 sluice_library(state
   SOURCES approvals.cpp audit_line.cpp audit_rows.cpp callback.cpp database.cpp history.cpp
     password_tokens.cpp passwords.cpp schema.cpp store.cpp stored_text.cpp trail.cpp webhook.cpp

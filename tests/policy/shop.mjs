@@ -1,3 +1,4 @@
+// @ts-nocheck
 // One small shop in two databases: as it is, and as the role `analyst` is to see it.
 
 import assert from 'node:assert/strict';

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // An engine has:
 //
 //   name             as in tests/sql/cases.jsonl
