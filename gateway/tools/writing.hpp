@@ -15,7 +15,8 @@ using Compose = std::function<writes::Script(const access::View&)>;
 void start_write(Call& call, const Database& database, Compose compose, bool dry_run = false);
 
 inline void start_write(Call& call, const Database& database, writes::Script script, bool dry_run = false) {
-  start_write(call, database, [script = std::move(script)](const access::View&) { return script; }, dry_run);
+  start_write(
+      call, database, [script = std::move(script)](const access::View&) { return script; }, dry_run);
 }
 
 }  // namespace sluice::tools

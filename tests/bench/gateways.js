@@ -73,10 +73,10 @@ function throughOdbc(flavour) {
 
 const peersEngines = ['postgres', 'mariadb', 'sqlite'];
 
-const key = 'a-key-for-the-benchmark';
+const bearerKey = 'a-key-for-the-benchmark';
 const team = `
 [users.analyst]
-key_sha256 = "${createHash('sha256').update(key).digest('hex')}"
+key_sha256 = "${createHash('sha256').update(bearerKey).digest('hex')}"
 roles = ["analyst"]
 [roles.analyst.sources.db]
 tables = ["track"]
@@ -89,7 +89,7 @@ export const gateways = {
   team: {
     ...sluiceThrough('Sluice, key and mask', peersEngines, (database) => ({ url: database.href }), team),
     sizes: [1],
-    key,
+    key: bearerKey,
     masks: { composer: '***' },
   },
   odbc: throughOdbc('ANSI'),
