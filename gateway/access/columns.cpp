@@ -7,6 +7,7 @@
 
 #include "access/guarded.hpp"
 #include "access/names.hpp"
+#include "access/unknown_engine.hpp"
 #include "base/text.hpp"
 #include "sql/binding.hpp"
 #include "sql/grammar.hpp"
@@ -103,6 +104,7 @@ class ColumnCheck {
     }
     for (const sql::NaturalJoin& join : bindings_.natural_joins) spell_out(join);
     check_tokens(statement_, guarded_, judged);
+    std::ranges::move(fence_tables(session_, statement_, guarded_), std::back_inserter(edits_));
     return std::move(edits_);
   }
 
@@ -128,7 +130,7 @@ class ColumnCheck {
         ErrorCode::access_denied,
         fmt::format(
             "Column {} is masked for your roles, and is used at {}. It can only be selected as it is, and "
-            "then reads ***. Filter, join, sort, compute and write with other columns.",
+            "then reads ***. Filter, join, group, sort, compute and write with other columns.",
             dotted({}, column), statement_.position(span))};
   }
 
@@ -140,13 +142,35 @@ class ColumnCheck {
     edits_.push_back({span, ' ' + text + ' '});
   }
 
+  /// SQLite reads "USA" as a string if it is no column's name.
+  bool is_string(const Binding& binding) const {
+    const sql::ColumnRef& reference = reference_of(binding);
+    return grammar_.string_names && binding.kind == Binding::Kind::unknown && reference.table.empty() &&
+           statement_.text(reference.span).starts_with('"');
+  }
+
+  /// After an operator, or in the list of IN, it is meant as one.
+  bool is_compared_string(const Binding& binding) const {
+    if (!is_string(binding)) return false;
+    Index operand = binding.node;
+    if (tree_[tree_[operand].parent].kind == NodeKind::row) operand = tree_[operand].parent;
+    const sql::Node& parent = tree_[tree_[operand].parent];
+    return parent.first_child != operand && (parent.kind == NodeKind::infix ||
+                                             parent.kind == NodeKind::between || parent.kind == NodeKind::in);
+  }
+
+  void put_string(sql::Span span) {
+    const std::string_view name = statement_.text(span);
+    std::string text = "'";
+    for (std::size_t i = 1; i + 1 < name.size(); i += name[i] == '"' ? 2U : 1U)
+      text.append(name[i] == '\'' ? 2 : 1, name[i]);
+    replace(span, text + '\'');
+  }
+
   void require_known(const Binding& binding) const {
     const sql::ColumnRef& reference = reference_of(binding);
-    if (binding.kind != Binding::Kind::unknown) return;
-    // SQLite reads "USA" as a string if it is no column's name.
-    const auto is_ascii = [](char c) { return (c & 0x80) == 0; };
-    if (grammar_.string_names && statement_.text(reference.span).starts_with('"') &&
-        reference.table.empty() && std::ranges::all_of(reference.name, is_ascii) && !guarded_.denies_any() &&
+    if (binding.kind != Binding::Kind::unknown || is_compared_string(binding)) return;
+    if (is_string(binding) && std::ranges::all_of(reference.name, is_ascii) && !guarded_.denies_any() &&
         !rival_of(binding, {})) {
       return;
     }
@@ -192,7 +216,9 @@ class ColumnCheck {
     if (binding.kind == Binding::Kind::column && !grammar_.multi_table_writes &&
         sql::is_assigned(statement_, binding.node))
       return;
-    if (const Item* rival = rival_of(binding, reference.table)) leave_no_choice(binding, *rival);
+    if (const Item* rival = rival_of(binding, reference.table)) return leave_no_choice(binding, *rival);
+    if (own && !reference.schema.empty() && is_fenced(statement_, *own))
+      replace(reference.span, quoted(session_, reference.table) + '.' + quoted(session_, reference.name));
   }
 
   bool is_shown(const Binding& binding) const {
@@ -231,6 +257,7 @@ class ColumnCheck {
                     fmt::format("Column {} at {} is ambiguous. Put its table before it.",
                                 dotted({}, reference.name), statement_.position(reference.span)));
       default:
+        if (is_compared_string(binding)) return put_string(reference.span);
         if (rival.sights.of(reference.name) == Sight::denied) throw UnknownColumn(reference.name);
     }
     throw Guarded::refusal(

@@ -12,6 +12,7 @@
 #include "access/suggestions.hpp"
 #include "base/text.hpp"
 #include "sql/builtin_lists.hpp"
+#include "sql/system.hpp"
 
 namespace sluice::access {
 namespace {
@@ -35,13 +36,15 @@ constexpr Cause write_causes[] = {
     {"22003", "A number is out of range"},
     {"22007 22008 22P02 1265 1366 20 3091", "A value does not suit its type"},
     {"22012", "A number is divided by zero"},
-    {"P0001 45000 1811", "A trigger refused the change"},
+    {"19", "A row would break a constraint"},
+    {"42501 1142 1143", "The login lacks a right, or row security or a trigger refused the change"},
+    {"P0001 45000 1644 1811", "A trigger refused the change"},
     {"2BP01", "Other objects depend on it"},
 };
 
-/// Those about the statement's text, the login's rights or the server's state quote no row.
-constexpr std::string_view plain_classes = "08 0A 25 28 40 42 53 54 55 57 70";
-constexpr std::string_view plain_codes = "1 5 6 8 13 1205";
+/// Those about the statement's text or the server's state quote no row. Triggers borrow the ones about rights
+/// and features for messages of their own.
+constexpr std::string_view plain_states = "08* 25* 40* 42* 53* 54* 55006 55P03 57* 70*";
 
 bool writes(const sql::Statement& statement) {
   return std::ranges::any_of(statement.tables, &sql::TableRef::written);
@@ -119,11 +122,15 @@ std::string concerned_columns(View view, const sql::Statement& statement,
 std::optional<std::string> withheld_text(const View& view, const sql::Statement& statement,
                                          const source::DatabaseError& error) {
   const std::string code = std::to_string(error.vendor_code());
-  if (sql::lists_word(plain_classes, error.sqlstate().substr(0, 2)) || sql::lists_word(plain_codes, code))
-    return {};
   const auto* const cause = std::ranges::find_if(write_causes, [&](const Cause& each) {
     return sql::lists_word(each.codes, error.sqlstate()) || sql::lists_word(each.codes, code);
   });
+  // Without a code, the error of a schema change may be about any view or trigger that it would break.
+  const bool has_plain_code = sql::quotes_no_row(statement.syntax, code) &&
+                              (error.vendor_code() != 0 || statement.kind != sql::StatementKind::other_write);
+  if (cause == std::end(write_causes) &&
+      (has_plain_code || sql::matches_one_of(plain_states, error.sqlstate())))
+    return {};
   const std::string text =
       bare_text(error, cause == std::end(write_causes) ? "The database refused the change" : cause->words) +
       ". Its own message is left out, since it may quote what your roles do not grant.";

@@ -22,7 +22,7 @@ std::string spelled(const source::Session& session, std::string_view name) {
   const auto is_plain = [&](char c) {
     if (to_lower(c) != c) return !session.has(SLUICE_FOLDS_TO_LOWER);
     if (to_upper(c) != c) return !session.has(SLUICE_FOLDS_TO_UPPER);
-    return c == '_' || is_digit(c) || (c & 0x80) != 0;
+    return c == '_' || is_digit(c) || !is_ascii(c);
   };
   if (!name.empty() && !is_digit(name[0]) && std::ranges::all_of(name, is_plain) &&
       !sql::is_reserved(sql::dialect_or_standard(session.dialect), name))

@@ -12,6 +12,10 @@
 // Names as a statement has them.
 namespace sluice::access {
 
+constexpr bool is_ascii(char c) {
+  return (c & 0x80) == 0;
+}
+
 std::string quoted(const source::Session& session, std::string_view name);
 
 /// In quotes, if the engine would misread it bare.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "access/names.hpp"
 #include "access/patterns.hpp"
 #include "base/text.hpp"
 
@@ -9,10 +10,6 @@ namespace sluice::access {
 namespace {
 
 constexpr std::string_view generated_as = "generated as ";
-
-bool is_ascii(char c) {
-  return (c & 0x80) == 0;
-}
 
 bool is_word_part(char c) {
   return c == '_' || (c >= '0' && c <= '9') || to_lower(c) != to_upper(c);

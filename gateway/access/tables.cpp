@@ -44,17 +44,21 @@ bool is_exposed_as_written(const View& view, const sql::TableRef& table) {
          is_exposed(view, {std::string(table.schema), std::string(table.name), {}, {}, {}});
 }
 
-/// An unknown engine may prefer a table to a CTE of the same name, as H2 does.
+/// An unknown engine may prefer a table to a CTE of the same name, as H2 does, and fold other letters than
+/// ASCII's in its own way.
 void check_cte_names(const View& view, const sql::Statement& statement) {
   std::vector<std::string_view> names;
   for (const sql::Cte& cte : statement.ctes) names.push_back(cte.name);
   const auto namesakes = view.catalog.tables(view.lease, names, view.age);
+  const auto is_open = [&](const catalog::Table& table) {
+    return is_exposed(view, table) &&
+           !(view.policy.has_column_rules() && standings_of(view, {&table, 1})[0]->ruled);
+  };
   for (std::size_t i = 0; i < names.size(); ++i) {
-    if (std::ranges::all_of(*namesakes[i],
-                            [&](const catalog::Table& table) { return is_exposed(view, table); }))
-      continue;
-    throw Error(ErrorCode::access_denied,
-                fmt::format("A CTE cannot be named {} here. Give it another name.", dotted({}, names[i])));
+    if (std::ranges::all_of(names[i], is_ascii) && std::ranges::all_of(*namesakes[i], is_open)) continue;
+    throw Error(
+        ErrorCode::access_denied,
+        fmt::format("A CTE cannot be named {} here. Give it another name, in ASCII.", dotted({}, names[i])));
   }
 }
 

@@ -19,10 +19,10 @@ Error not_writable(const View& view, const sql::TableRef& table) {
 }
 
 Error would_evade_rules(const sql::TableRef& table) {
-  return {ErrorCode::access_denied, fmt::format("Your roles restrict columns of {}, so they may not change "
-                                                "the schema around it. Give the statement "
-                                                "to a person to run.",
-                                                dotted(table.schema, table.name))};
+  return {ErrorCode::access_denied,
+          fmt::format("A column rule of your roles applies to {}, so they may not change the schema around "
+                      "it. Give the statement to a person to run.",
+                      dotted(table.schema, table.name))};
 }
 
 /// A table that does not exist yet is judged by the name that it will have.

@@ -15,6 +15,7 @@ struct Informants {
   std::string_view dialects;
   std::string_view tables;  ///< Besides those of `is_system_name`.
   std::string_view reports;
+  std::string_view plain_errors{};
 };
 
 constexpr Informants informants[] = {
@@ -25,8 +26,8 @@ constexpr Informants informants[] = {
      "regcollation* "
      "regnamespace* regoper regoperator* regoperin regoperout regproc* regrole* regtype* row_security_active "
      "satisfies_hash_partition shobj_description st_estimated*extent to_reg* verify_heapam _postgis_* _reg*"},
-    {"mariadb mysql", "", "lastval"},
-    {"sqlite", "dbstat pragma_* sqlite_*", "dbstat pragma_* sqlite_offset"},
+    {"mariadb mysql", "", "lastval", "1205"},
+    {"sqlite", "dbstat pragma_* sqlite_*", "dbstat pragma_* sqlite_offset", "0 5 6 8 13"},
     {"duckdb", "pragma_*", "currval duckdb_* get_block_size pg_get_* pragma_* stats"},
     {"standard", "mon$* rdb$* sec$*", ""},
 };
@@ -59,6 +60,10 @@ bool is_system_table(const Syntax& syntax, std::string_view schema, std::string_
 
 bool tells_of_objects(const Syntax& syntax, std::string_view name) {
   return matches_one_of(informants_of(syntax).reports, name) && !lists_word(innocent_reports, name);
+}
+
+bool quotes_no_row(const Syntax& syntax, std::string_view vendor_code) {
+  return lists_word(informants_of(syntax).plain_errors, vendor_code);
 }
 
 bool shows_others_values(std::string_view schema, std::string_view name) {

@@ -26,4 +26,7 @@ bool is_builtin_type(std::string_view name);
 /// Whether the engine has a name, such as rowid, that is another for a table's key.
 bool has_key_alias(const Syntax& syntax);
 
+/// Whether the engine's own error code is one about the statement's text, a lock or the disk.
+bool quotes_no_row(const Syntax& syntax, std::string_view vendor_code);
+
 }  // namespace sluice::sql

@@ -26,8 +26,11 @@ class Candidates {
     if (search.caller) sql_ += " AND caller = " + bind(*search.caller);
     std::string sources;
     for (const std::string& source : search.sources) sources += (sources.empty() ? "" : ", ") + bind(source);
-    sql_ += fmt::format(" AND (source IN ({}){})", sources.empty() ? "NULL" : sources,
-                        search.without_source_too ? " OR source IS NULL" : "");
+    sql_ += fmt::format(
+        " AND (source IN ({}){})", sources.empty() ? "NULL" : sources,
+        search.without_source_too
+            ? " OR source IS NULL OR outcome = " + bind(std::string(name_of(ErrorCode::datasource_not_found)))
+            : "");
     if (!search.file.empty()) {
       std::string pattern = "%";
       for (const char c : search.file) (pattern += c == '%' || c == '_' || c == '!' ? "!" : "") += c;

@@ -17,6 +17,7 @@ struct Search {
   /// Nothing means anyone.
   std::optional<std::string> caller{};
   std::vector<std::string> sources{};
+  /// Also the calls that named no source, or one that was not found.
   bool without_source_too = false;
   /// `to` itself is too late.
   Moment from = Moment::min(), to = Moment::max();

@@ -40,7 +40,13 @@ const answered = {
     'SELECT DISTINCT ON (email) name AS email FROM customer ORDER BY email',
   ],
   mysql: ["SELECT email 'x', `EMail` FROM customer", 'SELECT /*! email, */ id FROM customer ORDER BY id', 'SELECT * FROM city RIGHT JOIN customer USING (city_id) ORDER BY id'],
-  sqlite: ["SELECT 'customer'.'email', [email] FROM customer", 'SELECT * FROM customer, (SELECT 1 AS one) ORDER BY id', 'SELECT c.rowid, value FROM customer c, json_each(\'[7]\') ORDER BY c.id'],
+  sqlite: [
+    "SELECT 'customer'.'email', [email] FROM customer",
+    'SELECT * FROM customer, (SELECT 1 AS one) ORDER BY id',
+    "SELECT c.rowid, value FROM customer c, json_each('[7]') ORDER BY c.id",
+    'SELECT id FROM customer WHERE name = "Ann" OR name IN ("Cy", "Zoë")',
+    `SELECT id FROM customer WHERE 'phone' = "phone" AND 'phone:''"' = "phone:'"""`,
+  ],
 };
 
 const refused = {
@@ -212,11 +218,13 @@ for (const engine of [postgres, mysql, sqlite]) {
   });
 }
 
-test('a parameter keeps the zeros at its end where SQLite compares it with text', async () => {
+test('a parameter keeps the zeros at its end where SQLite compares it with text, in a read and in a write', async () => {
   const { url } = sqlite.create(`CREATE TABLE part (version TEXT, price REAL); INSERT INTO part VALUES ('2.50', 10);
     CREATE VIEW total AS SELECT sum(price) AS n FROM part`);
-  await withGateway({ sources: { parts: { url } } }, async (gateway) => {
+  await withGateway({ sources: { parts: { url, read_only: false, confirm: 'never' } } }, async (gateway) => {
     const sql = 'SELECT version <= ? AS as_text, n > ? AS as_number FROM part, total';
     assert.equal(await gateway.csv(sql, { params: ['2.50', '2.50'] }), 'as_text,as_number\n1,1\n');
+    const write = { sql: 'UPDATE part SET price = 11 WHERE version >= ? AND version <= ?', params: ['2.50', '2.50'] };
+    assert.match((await gateway.answer('run_write', write)).text, /^1 row affected/);
   });
 });

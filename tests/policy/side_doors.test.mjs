@@ -4,7 +4,7 @@ import path from 'node:path';
 import { after, before, describe, test } from 'node:test';
 
 import { mysql, postgres, sqlite } from '../e2e/support/engines.mjs';
-import { serve, withGateway } from '../e2e/support/gateway.mjs';
+import { parseCsv, serve, withGateway } from '../e2e/support/gateway.mjs';
 import { eventually } from '../e2e/support/scratch.mjs';
 import { analyst, assertNothingPlanted, planted, realShop, settingsFor } from './shop.mjs';
 
@@ -119,6 +119,8 @@ for (const engine of [postgres, mysql, sqlite]) {
         replies.push(await caller.send('completion/complete', { ref: { type: 'ref/resource', uri }, argument: { name: 'table', value: '' } }));
       assert.match(JSON.stringify(replies.at(-1)), /customer/);
       assert.doesNotMatch(JSON.stringify(replies), /secret|salary/);
+      const customer = replies.find((reply) => reply.contents?.[0].uri.endsWith('/customer'));
+      assert.deepEqual(parseCsv(customer.contents[0].text).map((row) => row.Column), ['id', 'name', 'email', 'city_id']);
     });
 
     test('no tool that describes, judges or plans tells of what is hidden', async () => {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 
 import { mysql, postgres, sqlite } from '../e2e/support/engines.mjs';
-import { serve } from '../e2e/support/gateway.mjs';
+import { serve, withGateway } from '../e2e/support/gateway.mjs';
 import { analyst, assertNothingPlanted, realShop, settingsFor } from './shop.mjs';
 
 const refused = {
@@ -100,6 +100,11 @@ for (const engine of [postgres, mysql, sqlite]) {
       }
     });
 
+    test("a mistake in a write's text is told in the engine's words", async () => {
+      const text = await caller.failure('QUERY_FAILED', 'run_write', { sql: 'UPDATE seat SET place = abs(1, 2) WHERE id = 2' });
+      assert.match(text, /abs/);
+    });
+
     test('open columns are written, and what comes back is masked', async () => {
       const replies = [
         await caller.answer('run_write', { sql: "UPDATE customer SET name = 'Anne' WHERE id = 1", dryRun: true }),
@@ -120,6 +125,29 @@ for (const engine of [postgres, mysql, sqlite]) {
       for (const sql of ['CREATE TABLE purchase_log (id INT)', 'CREATE INDEX by_id ON purchase_log (id)', 'ALTER TABLE purchase_log ADD n INT', 'INSERT INTO purchase_log VALUES (1, 2)'])
         await caller.answer('run_write', { sql });
       assert.equal(database.run('SELECT n FROM purchase_log'), '2');
+    });
+  });
+}
+
+const raisingTriggers = [
+  [
+    postgres,
+    `CREATE FUNCTION tell() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE EXCEPTION '%', OLD.email USING ERRCODE = NEW.name; END $$;
+     CREATE TRIGGER tell BEFORE UPDATE ON customer FOR EACH ROW EXECUTE FUNCTION tell();`,
+    ['42501', '28000', '0A000', '55000', 'P0001'],
+  ],
+  [mysql, "CREATE TRIGGER tell BEFORE UPDATE ON customer FOR EACH ROW SIGNAL SQLSTATE '42000' SET MESSAGE_TEXT = OLD.email;", ['42000']],
+];
+
+for (const [engine, trigger, states] of raisingTriggers) {
+  test(`${engine.name}: a trigger's message is left out, also under a SQLSTATE that it borrows`, async () => {
+    const editor = { ...analyst, write_tables: ['customer'] };
+    await withGateway(settingsFor(engine.create(realShop + trigger).url, { editor }, { read_only: false, confirm: 'never' }), async (gateway) => {
+      for (const state of states) {
+        const text = await gateway.as('editor').failure('QUERY_FAILED', 'run_write', { sql: `UPDATE customer SET name = '${state}' WHERE id = 1` });
+        assert.match(text, new RegExp(`SQLSTATE ${state}`));
+        assert.doesNotMatch(text, /secret/);
+      }
     });
   });
 }

@@ -83,6 +83,16 @@ for (const { name, create } of stores) {
         assert.deepEqual(await found({ sourceFile: 'src_Order', allDates: true }), []);
       });
 
+      await t.test('lists a call to an unknown or ungranted source, for its caller and for an admin', async () => {
+        const shopkeeper = gateway.as('shopkeeper');
+        for (const dataSource of ['shoop', 'books']) await shopkeeper.refusal('DATASOURCE_NOT_FOUND', "SELECT 'astray'", { dataSource });
+        const input = { keyword: 'astray', allDates: true };
+        for (const client of [shopkeeper, gateway.as('root')])
+          assert.deepEqual((await client.rows('history_search', input)).map((row) => row.Source), ['books', 'shoop']);
+        assert.deepEqual(await found(input), []);
+        assert.deepEqual(await found({ ...input, dataSource: 'shop' }, shopkeeper), []);
+      });
+
       await t.test('names every bad field', async () => {
         const text = await ann.failure('INVALID_ARGUMENT', 'history_search', { from: '2025-02-30', to: 'yesterday', regex: '(?=a)' });
         assert.match(text, /'from': expected a date.*'to': expected a date.*'regex': .*RE2/);
