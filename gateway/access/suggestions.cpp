@@ -20,11 +20,17 @@ constexpr std::size_t most_items_searched = 50;
 }  // namespace
 
 std::string suggest_tables(const View& view, const sql::Statement& statement) {
-  const auto tables = resolve_tables(view, statement);
-  const auto missing = std::ranges::find_if(tables, [](const auto& table) { return !table; });
-  if (missing == tables.end()) return {};
-  const sql::TableRef& written = statement.tables[static_cast<std::size_t>(missing - tables.begin())];
-  const std::string close = close_tables(view.session(), written.name, exposed_names(view));
+  const auto missing = std::ranges::find_if(statement.tables, [&](const sql::TableRef& written) {
+    std::vector<catalog::Table> namesakes = view.catalog.find(view.lease, written.name, catalog::recent);
+    std::erase_if(namesakes, [&](const catalog::Table& table) {
+      return !catalog::same_name(view.session(), table.name, written.name);
+    });
+    return resolve(view.session(), written, namesakes) == nullptr;
+  });
+  if (missing == statement.tables.end()) return {};
+  View lenient = view;
+  lenient.age = catalog::missing_age;
+  const std::string close = close_tables(view.session(), missing->name, exposed_names(lenient));
   return close.empty() ? "No table has a name like it; list the tables to find the right one." : close;
 }
 

@@ -34,7 +34,9 @@ bool is_from_item(const Node& node) {
          node.kind == NodeKind::nested_join;
 }
 
+/// A write that is only classified has no scope.
 bool is_block(const Node& node) {
+  if (node.entry == no_index) return false;
   return node.kind == NodeKind::select || node.kind == NodeKind::insert || node.kind == NodeKind::update ||
          node.kind == NodeKind::delete_ || node.kind == NodeKind::merge;
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "sql/binding.hpp"
 #include "sql/fuzz_input.hpp"
 #include "sql/guard.hpp"
 
@@ -32,6 +33,20 @@ void check_links(const Statement& statement) {
   }
 }
 
+/// Every other table has known columns.
+void check_bindings(const Statement& statement) {
+  static constexpr TableColumn columns[] = {{"id"}, {"v"}, {"a", true}};
+  std::vector<TableColumns> tables(statement.tables.size());
+  for (std::size_t i = 0; i < tables.size(); i += 2) tables[i] = columns;
+  const Bindings bindings = bind(statement, tables);
+  require(bindings.columns.size() == statement.columns.size());
+  for (const Binding& binding : bindings.columns) {
+    // The star that a FROM without SELECT implies has no node.
+    require(binding.node == no_index || binding.node < statement.tree.nodes.size());
+    require(binding.item == no_index || binding.item < statement.items.size());
+  }
+}
+
 /// What is sent to the server is the statement that was judged, with all its parameters.
 void check_read(const Statement& statement, const FuzzInput& input) {
   require(statement.analysed);
@@ -58,6 +73,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     return 0;
   }
   check_links(statement);
+  passes(check_bindings, statement);
   const bool tree_passes = passes(check_tree, statement);
   if (passes(scan_tokens, statement) && tree_passes) check_read(statement, input);
   return 0;
