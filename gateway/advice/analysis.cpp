@@ -112,14 +112,17 @@ void Analysis::bind() {
     tables[i] = columns;
   }
   try {
-    bindings_ = sql::bind(statement, tables);
+    if (statement.analysed) {
+      bindings_ = sql::bind(statement, tables);
+      return;
+    }
   } catch (const Error& error) {
     unbound_ = error.what();
-    bindings_.columns.resize(statement.columns.size());
-    for (std::size_t i = 0; i < statement.columns.size(); ++i) {
-      bindings_.columns[i].kind = sql::Binding::Kind::uncertain;
-      bindings_.columns[i].item = statement.columns[i].item;
-    }
+  }
+  bindings_.columns.resize(statement.columns.size());
+  for (std::size_t i = 0; i < statement.columns.size(); ++i) {
+    bindings_.columns[i].kind = sql::Binding::Kind::uncertain;
+    bindings_.columns[i].item = statement.columns[i].item;
   }
 }
 

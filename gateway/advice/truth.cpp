@@ -90,6 +90,11 @@ Truths::Truths(const Analysis& analysis, Node part) : analysis_(analysis), first
 
 Truths::Fact Truths::fact_of(Node node) const {
   if (node.is(NodeKind::row) && node.first() && !node.second()) return at(node.first());
+  if (sql::lists_word("coalesce ifnull nvl", node.function())) {
+    Node value = node.first();
+    while (value.next() && of(value) == Truth::null) value = value.next();
+    if (value && !value.next()) return at(value);
+  }
   Fact fact{truth_of(node), form_of(node)};
   fact.question = fact.form;
   if (node.is(NodeKind::negation)) {
@@ -177,6 +182,8 @@ Truth Truths::of_comparison(Node node) const {
   const Outcomes accepted = node.comparison();
   if (accepted == equal && right.is(NodeKind::form, "any"_kw) && right.first().is(NodeKind::subquery))
     return of_in(left, right.first());
+  // An empty array.
+  if (right.is(NodeKind::form, "all"_kw) && right.first().constant().text == "{}") return Truth::always;
   if (accepted == none)
     return matches_everything(node) || (node.matches_pattern() && same(left, right)) ? Truth::always
                                                                                      : Truth::open;
@@ -228,8 +235,11 @@ Truth Truths::of_in(Node operand, Node list) const {
     }
     return truth;
   }
-  // `id IN (SELECT id FROM t)`, asked of t itself.
   const Block* inner = analysis_.select_of(list);
+  if (inner && inner->where && of(inner->where) == Truth::never && inner->aggregates == 0 &&
+      !inner->group_by && !inner->having)
+    return Truth::never;
+  // `id IN (SELECT id FROM t)`, asked of t itself.
   if (!inner || inner->items.size() != 1 || inner->outputs.size() != 1 || inner->limit || inner->offset ||
       inner->group_by || inner->having || inner->distinct.first() ||
       (inner->where && of(inner->where) != Truth::always))

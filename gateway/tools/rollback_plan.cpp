@@ -1,4 +1,5 @@
 #include "access/tables.hpp"
+#include "sql/script.hpp"
 #include "sql/write_guard.hpp"
 #include "tools/table_names.hpp"
 #include "tools/tool.hpp"
@@ -27,6 +28,9 @@ Answer plan_rollback(const access::View& view, const Arguments& arguments) {
     throw Error(ErrorCode::invalid_argument,
                 "Input validation error: Field 'sql': expected one INSERT, UPDATE or DELETE");
   }
+  if (sql::split_script(text, syntax).size() > 1)
+    throw Error(ErrorCode::sql_blocked,
+                "A plan undoes one statement. Send each in a call of its own, just before it runs.");
   const sql::Statement write = sql::parse_write(text, syntax, !parameters.empty());
   require_written_table(view, write);
   const writes::Rollback plan(view, write, parameters, arguments.strings("primaryKeyColumns"));

@@ -9,9 +9,9 @@
 #include "base/text.hpp"
 #include "base/utf8.hpp"
 #include "sql/binding.hpp"
-#include "sql/guard.hpp"
 #include "sql/lexer.hpp"
 #include "sql/literals.hpp"
+#include "writes/rollback_backups.hpp"
 #include "writes/rollback_steps.hpp"
 #include "writes/wording.hpp"
 
@@ -26,7 +26,7 @@ struct RollbackScript {
   Steps steps;
   std::optional<std::string> gap;
   std::optional<Error> refusal;
-  std::vector<std::string> backups;
+  std::vector<Backup> backups;
 
   std::vector<catalog::Column> awaited_columns;
   std::vector<Literals> returned;
@@ -94,46 +94,6 @@ std::vector<Index> written_items(const Clauses& clauses, const Shapes& shapes) {
   return items;
 }
 
-bool is_hidden_by_cte(const sql::Statement& write, const access::VisibleShape& shape) {
-  return std::ranges::any_of(
-      write.ctes, [&](const sql::Cte& cte) { return equal_ignoring_case(cte.name, shape.table.name); });
-}
-
-/// Command-line clients lose track of the quotes around such a name.
-bool has_unsafe_name(const catalog::Shape& shape) {
-  const auto is_unsafe = [](const std::string& name) { return name.find_first_of("\\\r\n") != name.npos; };
-  return is_unsafe(shape.table.schema) || is_unsafe(shape.table.name) ||
-         std::ranges::any_of(shape.columns, is_unsafe, &catalog::Column::name);
-}
-
-/// A query for the rows of one table that the write may change, if there is one that only reads.
-std::optional<std::string> backup_query(const access::View& view, const Clauses& clauses, Index item,
-                                        const access::VisibleShape& shape) {
-  const sql::Statement& write = clauses.statement();
-
-  const bool matches_rows =
-      (write.kind == sql::StatementKind::update || write.kind == sql::StatementKind::delete_) &&
-      !is_hidden_by_cte(write, shape);
-  const std::string qualifier = matches_rows ? clauses.qualifier(view.session(), item) : "";
-  std::vector<std::string> outputs{qualifier + '*'};
-  if (shape.lacks_columns || std::ranges::any_of(shape.columns, &catalog::Column::hidden)) {
-    if (has_unsafe_name(shape)) return std::nullopt;
-    outputs.clear();
-    for (const catalog::Column& column : shape.columns) {
-      if (!column.internal) outputs.push_back(qualifier + access::quoted(view.session(), column.name));
-    }
-  }
-  std::string query = matches_rows ? clauses.select_matched(join(outputs))
-                                   : fmt::format("SELECT {} FROM {}", join(outputs),
-                                                 clauses.text(write.tables[write.items[item].target].span));
-  try {
-    sql::guard_read(sql::parse(query, write.syntax));
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-  return query;
-}
-
 void plan(RollbackScript& script, const access::View& view, const Clauses& clauses,
           std::span<const std::string> key_columns) {
   const sql::Statement& write = clauses.statement();
@@ -152,7 +112,7 @@ void plan(RollbackScript& script, const access::View& view, const Clauses& claus
                       access::close_tables(view.session(), missing.name, access::exposed_names(view))));
     }
     if (auto query = backup_query(view, clauses, item, *shapes[target]))
-      script.backups.push_back(std::move(*query));
+      script.backups.push_back({shapes[target]->table, std::move(*query)});
   }
   if (write.kind == sql::StatementKind::merge)
     throw Gap{"It is a MERGE. Plans are made for INSERT, UPDATE and DELETE."};
@@ -183,8 +143,9 @@ std::string incomplete_text(const RollbackScript& script) {
   std::string text =
       script.header + comment_line("INCOMPLETE: this write cannot be undone exactly. " + reason);
   if (!script.backups.empty())
-    text += comment_line("Back up instead: save what this gives before the write runs.");
-  for (const std::string& query : script.backups) text += query + ";\n";
+    text += comment_line(fmt::format("Back up instead: save what {} before the write runs.",
+                                     script.backups.size() == 1 ? "this gives" : "each of these gives"));
+  for (const Backup& backup : script.backups) text += backup.query + ";\n";
   return text;
 }
 
@@ -205,6 +166,7 @@ Rollback::Rollback(const access::View& view, const sql::Statement& write,
     plan(*script_, view, Clauses(write, parameters), key_columns);
   } catch (const Gap& gap) {
     script_->gap = gap.reason;
+    if (!script_->backups.empty()) add_cascades(view, Clauses(write, parameters), script_->backups);
   } catch (const source::DatabaseError&) {
     throw;
   } catch (const Error& error) {

@@ -71,6 +71,7 @@ std::string Clauses::text(sql::Span span) const {
 bool Clauses::has_option(std::string_view word) const {
   const Index table =
       write_.kind == sql::StatementKind::insert ? clause(NodeKind::table) : clause(NodeKind::from);
+  if (table == no_index) return false;
   const sql::Span options{write_.tokens[write_.tree[write_.root].token].span.begin,
                           write_.tree[table].span.begin};
   return std::ranges::any_of(tokens(options), [&](const sql::Token& token) {

@@ -162,6 +162,22 @@ for (const engine of engines) {
     });
   });
 
+  test(`${engine.name}: the backup takes in the rows that a cascade reaches`, async () => {
+    const family = engine.create(`CREATE TABLE a (id int PRIMARY KEY); INSERT INTO a VALUES (1), (2);
+      CREATE TABLE b (x int, y int, a int, PRIMARY KEY (x, y), FOREIGN KEY (a) REFERENCES a (id) ON DELETE CASCADE); INSERT INTO b VALUES (3, 4, 1), (3, 5, 2);
+      CREATE TABLE c (id int PRIMARY KEY, y int, x int, FOREIGN KEY (x, y) REFERENCES b (x, y) ON DELETE SET NULL); INSERT INTO c VALUES (6, 4, 3), (7, 5, 3);
+      CREATE TABLE d (c int, FOREIGN KEY (c) REFERENCES c (id) ON DELETE CASCADE); INSERT INTO d VALUES (6);
+      CREATE TABLE tree (id int PRIMARY KEY, up int, FOREIGN KEY (up) REFERENCES tree (id) ON DELETE CASCADE); INSERT INTO tree VALUES (1, NULL), (2, 1), (3, 2)`);
+    await withGateway({ sources: { db: { url: family.url + (engine.urlOptions ?? '') } } }, async (gateway) => {
+      async function saved(sql) {
+        const queries = (await gateway.answer('rollback_plan', { sql })).text.match(/^SELECT .*/gm);
+        return (await Promise.all(queries.map((query) => gateway.csv(query)))).join('');
+      }
+      assert.equal(await saved('DELETE FROM a WHERE id = 1'), 'id\n1\nx,y,a\n3,4,1\nid,y,x\n6,4,3\n');
+      assert.match(await saved('DELETE FROM tree WHERE id = 1'), /^3,2$/m);
+    });
+  });
+
   test(`${engine.name}: a plan keeps its name, and only reads`, async () => {
     await withGateway({ sources: { db: source } }, async (gateway) => {
       const plan = async (sql) => (await gateway.answer('rollback_plan', { sql })).text;
