@@ -19,14 +19,18 @@ constexpr std::size_t most_items_searched = 50;
 
 }  // namespace
 
-std::string suggest_tables(const View& view, const sql::Statement& statement) {
-  const auto missing = std::ranges::find_if(statement.tables, [&](const sql::TableRef& written) {
-    std::vector<catalog::Table> namesakes = view.catalog.find(view.lease, written.name, catalog::recent);
-    std::erase_if(namesakes, [&](const catalog::Table& table) {
-      return !catalog::same_name(view.session(), table.name, written.name);
-    });
-    return resolve(view.session(), written, namesakes) == nullptr;
+std::optional<catalog::Table> table_unless_missing(const View& view, const sql::TableRef& written) {
+  std::vector<catalog::Table> namesakes = view.catalog.find(view.lease, written.name, catalog::recent);
+  std::erase_if(namesakes, [&](const catalog::Table& table) {
+    return !catalog::same_name(view.session(), table.name, written.name);
   });
+  const catalog::Table* table = resolve(view.session(), written, namesakes);
+  return table ? std::optional(*table) : std::nullopt;
+}
+
+std::string suggest_tables(const View& view, const sql::Statement& statement) {
+  const auto missing = std::ranges::find_if(
+      statement.tables, [&](const sql::TableRef& written) { return !table_unless_missing(view, written); });
   if (missing == statement.tables.end()) return {};
   View lenient = view;
   lenient.age = catalog::missing_age;

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "access/view.hpp"
 #include "sql/statement.hpp"
 
 namespace sluice::access {
+
+/// What `written` names, by the catalog's memory of missing tables. So no right may rest on it.
+std::optional<catalog::Table> table_unless_missing(const View& view, const sql::TableRef& written);
 
 /// What to add to an error about an unknown table or column, so that the next try is right; or nothing. They
 /// name only what the caller may see.

@@ -80,9 +80,27 @@ std::vector<std::optional<source::Outcome<SchemaAnswer>>> ask_each_source(const 
   return outcomes;
 }
 
+using SourceAnswer = std::pair<const Database*, SchemaAnswer*>;
+
+/// A line for each of the first few sources, and one that names the rest.
+std::vector<std::string> lines_about(std::span<const SourceAnswer> answers, std::string_view of_the_rest,
+                                     std::string (*line_about)(const SourceAnswer&)) {
+  constexpr std::size_t most_lines = 4;
+  std::vector<std::string> lines, rest;
+  for (const SourceAnswer& one : answers) {
+    if (lines.size() < most_lines) {
+      lines.push_back(line_about(one));
+    } else {
+      rest.push_back(one.first->settings().name);
+    }
+  }
+  if (!rest.empty()) lines.push_back(fmt::format("{}: {}.", of_the_rest, join(rest)));
+  return lines;
+}
+
 Answer from_best_source(Call& call, const SchemaQuestion& question) {
   auto outcomes = ask_each_source(call, question);
-  std::vector<std::pair<const Database*, SchemaAnswer*>> answers;
+  std::vector<SourceAnswer> answers;
   std::vector<std::string> silent;
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
     SchemaAnswer* answer = outcomes[i] ? std::get_if<SchemaAnswer>(&*outcomes[i]) : nullptr;
@@ -95,18 +113,24 @@ Answer from_best_source(Call& call, const SchemaQuestion& question) {
 
   std::ranges::stable_sort(answers, std::greater(), [](const auto& one) { return one.second->merit; });
   if (answers[0].second->merit == 0) {
-    std::vector<std::string> lines;
-    for (const auto& one : answers) lines.push_back(one.second->faults.front());
+    std::ranges::stable_partition(answers, [](const auto& one) {
+      return one.second->faults.front().find("Close names") != std::string::npos;
+    });
+    std::vector<std::string> lines =
+        lines_about(answers, "Not found in these either",
+                    [](const SourceAnswer& one) { return one.second->faults.front(); });
     if (!silent.empty()) lines.push_back(about_silent);
     throw Error(ErrorCode::schema_not_available, join(lines, "\n"));
   }
   call.concerns(*answers[0].first);
   Answer answer = schema_result(std::move(*answers[0].second));
-  for (const auto& [database, other] : std::span(answers).subspan(1)) {
-    if (other->merit == 0) break;
-    answer.notes.push_back(fmt::format("Source '{}' also has {}. Set dataSource if you mean that one.",
-                                       database->settings().name, join(other->described)));
-  }
+  std::erase_if(answers, [](const SourceAnswer& one) { return one.second->merit == 0; });
+  const auto also_has = [](const SourceAnswer& other) {
+    return fmt::format("Source '{}' also has {}. Set dataSource if you mean that one.",
+                       other.first->settings().name, join(other.second->described));
+  };
+  for (std::string& line : lines_about(std::span(answers).subspan(1), "These have such tables too", also_has))
+    answer.notes.push_back(std::move(line));
   if (!silent.empty()) answer.notes.push_back(about_silent);
   return answer;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "access/names.hpp"
+#include "access/suggestions.hpp"
 #include "access/tables.hpp"
 #include "base/text.hpp"
 
@@ -62,14 +63,9 @@ std::vector<std::optional<catalog::Table>> tables_unless_missing(const access::V
   constexpr std::size_t most_asked_singly = 30;
   if (statement.tables.size() > most_asked_singly) return access::resolve_tables(view, statement);
   std::vector<std::optional<catalog::Table>> tables;
-  for (const sql::TableRef& written : statement.tables) {
-    std::vector<catalog::Table> namesakes = view.catalog.find(view.lease, written.name, view.age);
-    std::erase_if(namesakes, [&](const catalog::Table& table) {
-      return !catalog::same_name(view.session(), table.name, written.name);
-    });
-    const catalog::Table* table = access::resolve(view.session(), written, namesakes);
-    tables.push_back(table ? std::optional(*table) : std::nullopt);
-  }
+  tables.reserve(statement.tables.size());
+  for (const sql::TableRef& written : statement.tables)
+    tables.push_back(access::table_unless_missing(view, written));
   return tables;
 }
 

@@ -143,6 +143,15 @@ describe('schema_context', { concurrency: true }, () => {
     });
   }
 
+  test('what it says of many sources stays short, and close names come first', async () => {
+    const { url } = sqlite.create('CREATE TABLE person (id INT)');
+    const sources = Object.fromEntries([...'abcdefg'].map((name) => [name, { url }]));
+    await withGateway({ sources: { ...sources, z: { url: sqlite.create('CREATE TABLE basket (id INT)').url } } }, async (gateway) => {
+      assert.match((await gateway.answer('schema_context', { tables: ['person'] })).notes, /^(.*also has.*\n){4}These have such tables too: f, g.$/);
+      assert.match(await gateway.failure('SCHEMA_NOT_AVAILABLE', 'schema_context', { tables: ['baskett'] }), /^.*Close names: basket.\n(.*\n){3}.*: d, e, f, g.$/);
+    });
+  });
+
   test('with several sources it finds the tables itself, and does not wait for one that is silent', async () => {
     const silent = net.createServer((socket) => socket.on('error', () => {}).unref()).listen(0, '127.0.0.1');
     await once(silent, 'listening');
