@@ -29,6 +29,20 @@ std::string history_file(const Call& call) {
   return file;
 }
 
+/// An admin needs no grant on a source to see what was sent to it.
+std::vector<std::string> history_sources(const Call& call) {
+  const std::string wanted = call.arguments.text("dataSource");
+  std::vector<std::string> names;
+  for (const config::SourceSettings& source : call.settings().sources) {
+    const auto is_it = [&](const Database& database) { return database.settings().name == source.name; };
+    if ((wanted.empty() || wanted == source.name) &&
+        (call.is_admin() || std::ranges::any_of(call.databases(), is_it)))
+      names.push_back(source.name);
+  }
+  if (names.empty() && !wanted.empty()) names.push_back(call.database().settings().name);
+  return names;
+}
+
 state::Search history_wanted(const Call& call) {
   const Arguments& arguments = call.arguments;
   state::Search search{
@@ -59,11 +73,7 @@ state::Search history_wanted(const Call& call) {
 
   if (!call.is_admin()) search.caller = call.caller().name;
   search.without_source_too = arguments.text("dataSource").empty();
-  if (search.without_source_too) {
-    for (const Database& database : call.databases()) search.sources.push_back(database.settings().name);
-  } else {
-    search.sources = {call.database().settings().name};
-  }
+  search.sources = history_sources(call);
   return search;
 }
 

@@ -9,8 +9,8 @@ const { url } = sqlite.create(fixture);
 const all = { tables: ['*'] };
 const team = {
   sources: { shop: { url }, books: { url } },
-  users: usersWith({ ann: ['both'], bob: ['both'], root: ['both', 'shop_admin'], shopkeeper: ['shop_admin'] }),
-  roles: { both: { sources: { shop: all, books: all } }, shop_admin: { admin: true, sources: { shop: all } } },
+  users: usersWith({ ann: ['both'], bob: ['both'], root: ['both', 'shop_admin'], shopkeeper: ['shop_admin'], clerk: ['shop'] }),
+  roles: { both: { sources: { shop: all, books: all } }, shop: { sources: { shop: all } }, shop_admin: { admin: true, sources: { shop: all } } },
 };
 
 for (const { name, create } of stores) {
@@ -35,11 +35,12 @@ for (const { name, create } of stores) {
         assert.deepEqual(older, { ...expected, Location: null, StatementId: null });
       });
 
-      await t.test("shows others' entries only to an admin, and only on their sources", async () => {
+      await t.test("shows others' entries only to an admin, who needs no grant on their source", async () => {
         assert.deepEqual(await found({ allDates: true }, gateway.as('bob')), ['DELETE FROM t']);
         assert.equal((await found({ allDates: true }, gateway.as('root'))).length, 3);
-        assert.deepEqual(await found({ allDates: true }, gateway.as('shopkeeper')), ['DELETE FROM t', 'SELECT v FROM t']);
-        await gateway.as('shopkeeper').failure('DATASOURCE_NOT_FOUND', 'history_search', { dataSource: 'books' });
+        assert.equal((await found({ allDates: true }, gateway.as('shopkeeper'))).length, 3);
+        assert.deepEqual(await found({ allDates: true, dataSource: 'books' }, gateway.as('shopkeeper')), ["SELECT 'Ärger, 100%'"]);
+        await gateway.as('clerk').failure('DATASOURCE_NOT_FOUND', 'history_search', { dataSource: 'books' });
       });
 
       await t.test('filters by source, keyword and regex', async () => {
