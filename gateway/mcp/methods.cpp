@@ -238,7 +238,8 @@ Answer answer_from(const Json* result) {
   const Json* action = member(result, "action");
   const Json* content = member(result, "content");
   const bool accepted = action && *action == "accept";
-  return {accepted, accepted && content && content->is_object() ? content->dump() : "{}"};
+  return {accepted, accepted && content && content->is_object() ? content->dump() : "{}",
+          action && *action == "decline"};
 }
 
 void watch_all_lists(Call& call) {

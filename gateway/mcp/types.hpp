@@ -148,6 +148,7 @@ struct InputRequired {
 struct Answer {
   bool accepted = false;  ///< False if the person declined or dismissed the form.
   std::string fields;     ///< A JSON object, not checked against the schema.
+  bool declined = false;  ///< The person said no. A form that was dismissed, or not shown, is neither.
 };
 
 /// The lists that a client can watch.

@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "base/text.hpp"
+#include "sql/builtin_lists.hpp"
 #include "sql/keyword.hpp"
 #include "sql/lexer.hpp"
 
@@ -25,6 +27,8 @@ class Filler {
     const std::vector<Token>& tokens = statement_.tokens;
     for (std::size_t i = 0, brackets = 0; i + 1 < tokens.size(); ++i) {
       const Token& token = tokens[i];
+      if (token.kind == TokenKind::open) opened_.push_back(i);
+      if (token.kind == TokenKind::close && !opened_.empty()) opened_.pop_back();
       if (token.kind == TokenKind::open_bracket) ++brackets;
       if (token.kind == TokenKind::close_bracket && brackets > 0) --brackets;
       if (token.kind == TokenKind::placeholder) {
@@ -49,6 +53,17 @@ class Filler {
     return steps <= i ? statement_.tokens[i - steps] : statement_.tokens.back();
   }
 
+  /// Whether the place of those tokens tells nothing of their type.
+  bool takes_any_type(std::size_t first, std::size_t last) const {
+    const Token& next = statement_.tokens[last + 1];
+    if (next.keyword == "is"_kw) return true;
+    const bool is_argument =
+        (before(first).kind == TokenKind::open || before(first).kind == TokenKind::comma) &&
+        (next.kind == TokenKind::close || next.kind == TokenKind::comma);
+    return is_argument && !opened_.empty() &&
+           lists_word("concat concat_ws format", to_lower(before(opened_.back()).value));
+  }
+
   /// The name is spelt by the tokens from `first` to `last`.
   void replace(std::size_t first, std::size_t last, const Bind& bind) {
     const std::vector<Token>& tokens = statement_.tokens;
@@ -57,7 +72,7 @@ class Filler {
     const std::size_t to_in = enclosed ? 2 : 1;
     if (before(first, to_in).keyword != "in"_kw) {
       const Bound bound = bind(name, /*as_list=*/false);
-      return put(first, last, next_placeholder(bound.type, tokens[last + 1].keyword == "is"_kw));
+      return put(first, last, next_placeholder(bound.type, takes_any_type(first, last)));
     }
 
     std::string list;
@@ -70,17 +85,17 @@ class Filler {
     if (!list.empty()) return put(first, last, "IN (" + list + ')');
     // No engine but SQLite takes `IN ()`, and `NOT IN (NULL)` would match no row.
     if (!has_array_literals(statement_.syntax))
-      return put(first, last, "IN (SELECT NULL FROM (SELECT 1 AS n) t WHERE n = 0)");
+      return put(first, last, "IN (SELECT NULL FROM (SELECT 1 AS n) t WHERE 1 = 0)");
     put(negated ? first - 1 : first, last, negated ? "<> ALL ('{}')" : "= ANY ('{}')");
   }
 
   /// An engine that infers a parameter's type would take 7.5 beside an integer column for a bad integer, and
   /// finds none for `$1 IS NULL`. So a number gets the type that its literal would have.
-  std::string next_placeholder(Bound::Type type, bool is_tested = false) {
+  std::string next_placeholder(Bound::Type type, bool needs_type = false) {
     if (!statement_.syntax.dialect->numbered_parameters) return "?";
     constexpr std::array names = {"text", "integer", "bigint", "numeric"};
     std::string placeholder = fmt::format("${}", ++placeholders_);
-    if (type == Bound::Type::other && !is_tested) return placeholder;
+    if (type == Bound::Type::other && !needs_type) return placeholder;
     return fmt::format("CAST({} AS {})", placeholder, names.at(static_cast<std::size_t>(type)));
   }
 
@@ -91,6 +106,7 @@ class Filler {
   }
 
   Statement statement_;
+  std::vector<std::size_t> opened_;  ///< The parentheses around the token at hand.
   std::string text_;
   std::uint32_t copied_ = 0;
   std::size_t placeholders_ = 0;

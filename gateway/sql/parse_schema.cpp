@@ -75,6 +75,7 @@ SchemaObject Parser::schema_object() {
 
 void Parser::create() {
   accept("or"_kw, "replace"_kw);
+  if (accept_words("algorithm")) option_value();
   const SchemaObject object = schema_object();
   if (object == SchemaObject::index) {
     if (!at("on"_kw)) qualified_name("a name for the index");

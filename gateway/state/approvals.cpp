@@ -228,14 +228,9 @@ Approval Approvals::own(std::string_view id, const Write& write) {
       "for a new one.");
 }
 
-Approval Approvals::check(std::string_view id, const Write& write) {
+Approval Approvals::claim(std::string_view id, const Write& write) {
   Approval approval = own(id, write);
   require_approved(approval);
-  return approval;
-}
-
-Approval Approvals::claim(std::string_view id, const Write& write) {
-  Approval approval = check(id, write);
   bool is_first = false;
   database_.write([&](Queries& queries) {
     is_first = queries.change(
@@ -292,7 +287,7 @@ Approval Approvals::find(std::string_view id, const Approver& approver) {
 Approval Approvals::decide(std::string_view id, const Approver& approver, Decision decision) {
   Approval approval = find(id, approver);
   if (approval.caller == storable_name(approver.name) ||
-      approval.caller == storable_name(approver.stands_for)) {
+      equal_ignoring_case(approval.caller, trim(storable_name(approver.stands_for)))) {
     throw NotDecided(NotDecided::Why::own, "Nobody can decide their own request. Another person must.");
   }
   if (settle(approval, approver.name, decision)) return approval;

@@ -102,9 +102,6 @@ class Approvals {
   /// with the same count of rows, that request is returned.
   Approval request(const Write& write, const Preview& preview);
 
-  /// The approval, if `claim` would succeed now; else it throws as that does.
-  Approval check(std::string_view id, const Write& write);
-
   /// Uses the approval up: of all who try, in any process, one succeeds. Throws APPROVAL_REQUIRED (with
   /// "approvalId: ...") while it waits, ACCESS_DENIED if it was rejected, and INVALID_ARGUMENT if it is
   /// unknown, expired, used, or for another write.

@@ -81,10 +81,11 @@ ColumnValue integer_for(const catalog::Column& column, const Json& value, const 
   return access::Parameter{SLUICE_NUMBER, text};
 }
 
-ColumnValue number_for(const catalog::Column& column, const Json& value) {
+ColumnValue number_for(const catalog::Column& column, const Json& value, const sql::WriteTraits& traits) {
   const std::string text = value.is_string() || value.is_number() ? parameter_of(value).text : "";
   for (const std::string_view special : {"NaN", "Infinity", "-Infinity"}) {
-    if (text == special) return access::Parameter{SLUICE_TEXT, text};
+    // SQLite would store the word.
+    if (text == special && !traits.has_one_integer_type) return access::Parameter{SLUICE_TEXT, text};
   }
   if (!sql::is_number_literal(text)) return is_not("number", value);
   if (column.family == catalog::Family::decimal && column.precision) {
@@ -135,6 +136,20 @@ ColumnValue bytes_for(const catalog::Column& column, const Json& value) {
   return access::Parameter{SLUICE_BINARY, std::move(bytes)};
 }
 
+/// PostgreSQL drops the offset of a value for such a column without a word, and MySQL may convert it.
+bool lacks_time_zone(const catalog::Column& column, const sql::WriteTraits& traits) {
+  const std::string type = to_lower(column.type);
+  return !traits.has_one_integer_type &&
+         (type == "datetime" || type.starts_with("datetime(") || type.ends_with("without time zone"));
+}
+
+ColumnValue zoneless_moment(std::string_view text) {
+  const std::size_t zone_at = std::min(text.find_first_of("Zz+-", 16), text.size());
+  if (text.find_first_not_of("Zz+-0:", zone_at) != text.npos)
+    return std::string("the column has no time zone: give the time without an offset");
+  return access::Parameter{SLUICE_TEXT, std::string(text.substr(0, zone_at))};
+}
+
 /// Only ISO 8601 means the same to every engine under every setting.
 ColumnValue moment_for(const catalog::Column& column, const Json& value, const sql::WriteTraits& traits) {
   if (value.is_number() && traits.has_one_integer_type) return parameter_of(value);
@@ -151,7 +166,9 @@ ColumnValue moment_for(const catalog::Column& column, const Json& value, const s
                           .ok();
   const std::string_view rest = is_day ? text.substr(10) : "";
   const bool is_date = column.family == catalog::Family::date;
-  const bool has_time = has_form(rest, " 99:99") || has_form(rest, "T99:99");
+  const bool has_time = (has_form(rest, " 99:99") || has_form(rest, "T99:99")) &&
+                        rest.substr(1, 5) <= "24:00" && number_at(rest, 4, 2) < 60;
+  if (has_time && !is_date && lacks_time_zone(column, traits)) return zoneless_moment(text);
   if ((is_day && (rest.empty() || rest == " BC" || (has_time && !is_date))) || text == "infinity" ||
       text == "-infinity")
     return parameter_of(value);
@@ -186,7 +203,7 @@ ColumnValue by_family(const catalog::Column& column, const Json& value, const sq
       return integer_for(column, value, traits);
     case decimal:
     case real:
-      return number_for(column, value);
+      return number_for(column, value, traits);
     case text:
       return text_for(column, value);
     case binary:

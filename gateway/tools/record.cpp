@@ -8,6 +8,8 @@
 #include "access/names.hpp"
 #include "access/write.hpp"
 #include "base/text.hpp"
+#include "catalog/types.hpp"
+#include "sql/write_traits.hpp"
 #include "tools/column_value.hpp"
 #include "tools/table_names.hpp"
 #include "writes/stored_rows.hpp"
@@ -36,6 +38,13 @@ access::VisibleShape shape_to_write(const access::View& view, const std::string&
 
 bool is_required(const catalog::Column& column) {
   return !column.nullable && !column.default_value && !column.auto_assigned && !column.generated;
+}
+
+/// With the limits of its type, also where the engine keeps to none.
+catalog::Column as_declared(catalog::Column column, const sql::Syntax& syntax) {
+  if (sql::write_traits(syntax).has_one_integer_type)
+    catalog::read_type(column.type, /*enforced=*/true, column);
+  return column;
 }
 
 }  // namespace
@@ -85,7 +94,8 @@ std::vector<GivenField> RecordForm::fields(const Arguments& arguments, std::stri
       bad.add(field, "must not be null");
     } else if (item->is_null()) {
       given.push_back({column, {SLUICE_NULL, {}}});
-    } else if (auto value = value_for(*column, *item, syntax_);
+    } else if (auto value =
+                   value_for(use == Use::key ? *column : as_declared(*column, syntax_), *item, syntax_);
                auto* fault = std::get_if<std::string>(&value)) {
       bad.add(field, *fault);
     } else {

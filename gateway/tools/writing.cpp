@@ -78,7 +78,7 @@ class Writing {
     writes::Transaction transaction(view, script_, changes_);
     reasons_ = writes::reasons_to_hold(view, changes_);
     if (dry_run_) return rehearse(view, transaction);
-    if (approval_id_.empty() && !reasons_.empty()) return hold(view, transaction);
+    if (approval_id_.empty() && !reasons_.empty()) return hold(view);
     if (!approval_id_.empty() && !approval_) claim(view);
     return transaction.lasting().empty() ? run_undoable(view, transaction) : run_lasting(view, transaction);
   }
@@ -147,7 +147,17 @@ class Writing {
     if (!reason.empty()) reasons_.push_back(std::move(reason));
   }
 
-  WriteReply hold(const access::View& view, writes::Transaction& transaction) {
+  /// A preview is safe only on the table as it is now. The write `has_run` if it was rolled back for its
+  /// count.
+  WriteReply hold(access::View view, bool has_run = false) {
+    view.age = catalog::fresh;
+    writes::Transaction transaction(view, script_, changes_);
+    if (has_run && !transaction.lasting().empty()) {
+      tell(Fate::in_part);
+      throw Error(ErrorCode::query_failed,
+                  fmt::format("This write needed approval, and was rolled back. But since a moment ago {}.",
+                              transaction.lasting()));
+    }
     tell(Fate::open);
     const writes::Report report = transaction.preview();
     add_reason(writes::reason_to_hold(view.settings, report));
@@ -181,17 +191,19 @@ class Writing {
             join(reasons_, "; "), approval.id, preview));
   }
 
+  /// A prompt that was dismissed, or that the client failed to show, leaves the request to an approver.
+  std::optional<state::Decision> decision_at_prompt() const {
+    if (prompted_id_.empty() || !prompt_answer_) return std::nullopt;
+    if (prompt_answer_->declined) return state::Decision::reject;
+    const Json approves = Json::parse(prompt_answer_->fields).value("approve", Json());
+    if (!approves.is_boolean()) return std::nullopt;
+    return approves == true ? state::Decision::approve : state::Decision::reject;
+  }
+
   /// Before anything runs, so that of several racing uses only one has any effect.
   void claim(const access::View& view) {
-    if (!prompted_id_.empty()) {
-      const Json fields = prompt_answer_ && prompt_answer_->accepted
-                              ? Json::parse(prompt_answer_->fields, nullptr, false)
-                              : Json();
-      const bool approves =
-          fields.is_object() && fields.value("approve", Json()) == true && view.settings.confirm_in_client;
-      store_.approvals().decide_in_client(prompted_id_, write(view),
-                                          approves ? state::Decision::approve : state::Decision::reject);
-    }
+    if (const auto decision = decision_at_prompt(); decision && view.settings.confirm_in_client)
+      store_.approvals().decide_in_client(prompted_id_, write(view), *decision);
     approval_ = store_.approvals().claim(approval_id_, write(view));
     entry_.approval_id = approval_->id;
     tell(Fate::unsent);
@@ -213,7 +225,7 @@ class Writing {
     const writes::Report report = transaction.run({});
     if (is_too_much(view, report)) {
       view.lease.rollback();
-      return hold(view, transaction);
+      return hold(view, /*has_run=*/true);
     }
     entry_.rows = report.rows;
     entry_.rollback_plan = report.rollback_plan();
@@ -224,7 +236,7 @@ class Writing {
   WriteReply run_lasting(const access::View& view, writes::Transaction& transaction) {
     if (approval_ || script_.record || view.settings.confirm != config::Confirm::never) {
       const writes::Report count = transaction.count();
-      if (is_too_much(view, count)) return hold(view, transaction);
+      if (is_too_much(view, count)) return hold(view);
     }
     bool is_sent = false;
     const auto last_chance = [&](const std::string& rollback_plan) {

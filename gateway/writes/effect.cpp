@@ -214,6 +214,7 @@ class Execution {
     const access::Prepared prepared = read.prepare(view_);
     source::Rows rows = view_.lease.query(prepared.text, prepared.values);
     drain(rows);
+    effect_.is_undone = true;
     return std::move(effect_);
   }
 
@@ -253,6 +254,7 @@ class Execution {
       }
       rollback_->confirm(reported);
       effect_.rollback_plan = rollback_->text();
+      effect_.is_undone = rollback_->complete();
     }
     if (effect_.rows == 0) kept_.reset();
     if (extras_.record) return effect_.rows == 1 ? show_record() : void();

@@ -20,6 +20,8 @@ struct Effect {
   JsonText csv{};
   std::vector<std::string> notes{};
   std::string rollback_plan{};
+  /// Whether that plan undoes all of it. A read needs none.
+  bool is_undone = false;
 };
 
 /// What to learn beside what the engine reports.

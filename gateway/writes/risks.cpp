@@ -6,10 +6,56 @@
 
 #include "access/shapes.hpp"
 #include "advice/checks.hpp"
+#include "sql/keyword.hpp"
+#include "sql/literals.hpp"
+#include "sql/write_guard.hpp"
 #include "writes/matching.hpp"
 #include "writes/wording.hpp"
 
 namespace sluice::writes {
+namespace {
+
+using sql::operator""_kw;
+
+/// A literal that does to a condition what the value does.
+std::string stand_in_for(const sql::Syntax& syntax, const access::Parameter& value) {
+  if (value.kind == SLUICE_NULL) return "NULL";
+  if (value.kind == SLUICE_BOOLEAN) return std::string(sql::boolean_literal(syntax, value.text == "true"));
+  if (value.kind == SLUICE_NUMBER && sql::is_number_literal(value.text)) return value.text;
+  // Only short, plain texts are told apart, as in `? = '' OR name = ?`.
+  std::string text = value.text.substr(0, 256);
+  for (char& c : text) {
+    if (const auto byte = static_cast<unsigned char>(c); byte < ' ' || byte > '~')
+      c = static_cast<char>('a' + byte % 26);
+  }
+  return sql::string_literal(syntax, text);
+}
+
+/// The statement as its values make it, only to be judged: `WHERE ? IS NULL OR id = ?` picks one row or all.
+/// Nothing if there are none, or if it cannot be read so, as when it grows too long.
+std::optional<sql::Statement> with_values(const Change& change) {
+  const sql::Statement& statement = change.statement;
+  const bool only_inserts =
+      statement.kind == sql::StatementKind::insert && change.clause(sql::NodeKind::with) == sql::no_index;
+  if (change.parameters.empty() || only_inserts) return std::nullopt;
+  try {
+    std::vector<sql::Edit> edits;
+    for (const sql::Node& node : statement.tree.nodes) {
+      if (node.kind != sql::NodeKind::placeholder) continue;
+      const sql::Node& parent = statement.tree[node.parent];
+      const bool is_cast =
+          parent.kind == sql::NodeKind::cast ||
+          (parent.kind == sql::NodeKind::form && statement.tokens[parent.token].keyword == "cast"_kw);
+      const access::Parameter& value = change.parameters[statement.placeholders[node.entry].number - 1];
+      edits.push_back({is_cast ? parent.span : node.span, ' ' + stand_in_for(statement.syntax, value) + ' '});
+    }
+    return sql::parse_write(statement.text_with(std::move(edits)), statement.syntax, false);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
 
 std::vector<std::string> reasons_to_hold(const access::View& view, const std::vector<Change>& changes) {
   if (view.settings.confirm == config::Confirm::never) return {};
@@ -32,8 +78,12 @@ std::vector<std::string> reasons_to_hold(const access::View& view, const std::ve
                             ? access::visible_shapes(view, change.statement, catalog::Detail::columns)
                             : std::vector<std::optional<access::VisibleShape>>();
     if (truncates(change)) continue;
-    for (const advice::Finding& finding : advice::write_risks(change.statement, shapes)) {
-      if (finding.severity == advice::Severity::high) add(finding.reason);
+    const std::optional<sql::Statement> filled = with_values(change);
+    for (const advice::Finding& finding : advice::write_risks(filled ? *filled : change.statement, shapes)) {
+      if (finding.severity != advice::Severity::high) continue;
+      // That finding quotes the condition, which may hold a password.
+      add(finding.rule == "always-true-where" ? "its WHERE does not choose among the rows of the table"
+                                              : finding.reason);
     }
   }
   return reasons;

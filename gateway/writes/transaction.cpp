@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "access/errors.hpp"
 #include "access/write.hpp"
 #include "sql/literals.hpp"
@@ -55,7 +57,11 @@ std::string Report::rollback_plan() const {
     if (!plan.empty() && !plan.ends_with('\n')) plan += '\n';
     plan += effects[left - 1].rollback_plan;
   }
-  return plan;
+  const auto gap = std::ranges::find(effects, false, &Effect::is_undone);
+  if (plan.empty() || effects.size() == 1 || gap == effects.end()) return plan;
+  return fmt::format(
+      "-- INCOMPLETE: this transaction cannot be undone exactly: nothing here undoes statement {}.\n{}",
+      gap - effects.begin() + 1, plan);
 }
 
 Transaction::Transaction(const access::View& view, const Script& script, const std::vector<Change>& changes)

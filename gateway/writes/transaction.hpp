@@ -19,7 +19,7 @@ struct Report {
   /// Whether a change of rows has no count.
   bool uncounted = false;
 
-  /// The last statement's first.
+  /// The last statement's first. It starts by saying so if it leaves a statement out.
   std::string rollback_plan() const;
 };
 

@@ -21,6 +21,7 @@ const tools = {
   everything: { sql: 'SELECT id FROM t ORDER BY id' },
   mine: { sql: 'SELECT v, :who AS who FROM t WHERE id = :own', params: { own: { type: 'integer', from: 'caller.row' }, who: { from: 'caller.name' } } },
   add_note: { sql: 'INSERT INTO note VALUES (:id, :text)', params: { id: { type: 'integer' }, text: { type: 'string' } } },
+  blank_notes: { sql: "UPDATE note SET body = '' WHERE :id IS NULL OR id = :id", params: { id: { type: 'integer', optional: true } } },
   clear_notes: { sql: 'DELETE FROM note' },
 };
 const people = usersWith({ app: ['app'], other: ['app'], reader: ['reader'], masked: ['masked'] });
@@ -72,7 +73,9 @@ for (const engine of [postgres, mysql, sqlite]) {
     it('writes if its SQL does, for a role without raw SQL', async () => {
       await gateway.as('app').refusal('ACCESS_DENIED', 'SELECT 1');
       await text('add_note', { id: 1, text: "it's :id; DROP TABLE t" });
-      await text('add_note', { id: 2, text: '' });
+      await text('add_note', { id: 2, text: 'draft' });
+      assert.equal(await text('blank_notes', { id: 2 }), '1 row affected.\n');
+      await gateway.as('app').failure('APPROVAL_REQUIRED', 'blank_notes');
       await gateway.as('app').failure('APPROVAL_REQUIRED', 'clear_notes');
       await gateway.as('reader').failure('ACCESS_DENIED', 'add_note', { id: 3, text: 'x' });
       assert.equal(database.run('SELECT body FROM note WHERE id = 1'), "it's :id; DROP TABLE t");
@@ -115,6 +118,12 @@ it('binds an array that is not after IN as one value', () => {
   };
   assert.equal(call(postgres, 'SELECT id::text, (ARRAY[1, 2, 3])[id:id] AS s FROM t WHERE v = ANY(:a) ORDER BY id'), 'id,s\n1,{1}\n3,{3}\n');
   assert.equal(call(sqlite, 'SELECT t.id FROM t JOIN json_each(:a) j ON j.value = v ORDER BY 1'), 'id\n1\n3\n');
+});
+
+it('gives PostgreSQL a type for an argument of concat', () => {
+  const search = { sql: "SELECT id FROM t WHERE v LIKE concat('%', :end) AND id = coalesce(:id, id)", params: { end: {}, id: { optional: true } } };
+  const file = settingsFile({ sources: { db: { url: postgres.create(fixture).url } }, tools: { search } });
+  assert.equal(sluice(['call', file, 'search', '{"end": "10"}']).stdout, 'id\n10\n');
 });
 
 it('refuses to start with a faulty tool, and names each', () => {

@@ -179,6 +179,7 @@ test('the webhook is signed and retried, and its callback cannot be forged or re
       [body, {}, 400],
       ['[', {}, 400],
       [{ by: 'bob' }, {}, 403],
+      [{ by: ' Bob' }, {}, 403],
       [{ id: 'ff' }, {}, 404],
       [{}, {}, 200],
       [{}, {}, 409],

@@ -45,6 +45,16 @@ for (const engine of engines) {
     }));
 }
 
+it('tries no held write on a table that has just lost its transactions', () => {
+  const shop = engines[1].create(tally);
+  return withWriter(writable(shop), async (gateway) => {
+    await gateway.write('UPDATE tally SET n = 0 WHERE id = 1');
+    shop.run('ALTER TABLE tally ENGINE = MyISAM');
+    assert.match((await gateway.hold(sql)).text, /It was not tried/);
+    assert.equal(shop.run('SELECT sum(n) FROM tally'), '0');
+  });
+});
+
 const database = engines.at(-1).create(tally);
 const runs = () => Number(database.run('SELECT n FROM tally WHERE id = 1'));
 
@@ -67,8 +77,10 @@ it("writes only if the person says yes to the client's prompt", () =>
   withWriter(writable(database), async (gateway) => {
     for (const kind of askers) {
       const before = runs();
-      for (const answer of [{ action: 'decline' }, { action: 'cancel' }, { action: 'accept', content: { approve: false } }])
+      for (const answer of [{ action: 'decline' }, { action: 'accept', content: { approve: false } }])
         assert.match((await callWithPrompt(kind, gateway, answer)).text, /^\[ACCESS_DENIED\]/);
+      for (const answer of [{ action: 'cancel' }, { action: 'accept', content: {} }])
+        assert.match((await callWithPrompt(kind, gateway, answer)).text, /^\[APPROVAL_REQUIRED\] Nobody has decided.*approvalId: /);
       assert.equal(runs(), before);
       const { text, prompts } = await callWithPrompt(kind, gateway, yes);
       assert.deepEqual([text, prompts.length, runs()], ['3 rows affected.\n', 1, before + 1]);

@@ -57,10 +57,19 @@ for (const engine of engines) {
       assert.match(both, /'key.id': expected integer.*'values.name': must not be null/);
       await gateway.failure('INVALID_ARGUMENT', 'update_record', { table: 'item', key: {}, values: { name: 'all' } });
       assert.match(await gateway.failure('SCHEMA_NOT_AVAILABLE', 'add_record', { table: 'itme', values: {} }), /item/);
-      if (engine.name === 'sqlite') return;
       const limits = await gateway.failure('INVALID_ARGUMENT', 'add_record', { table: 'item', values: { name: 'nine long', price: 1.005 } });
       assert.match(limits, /at most 8 characters.*2 after it/);
       assert.equal((await add('item', { name: 'éééééééé', price: '15e-2' })).price, '0.15');
+    });
+
+    it('never drops the offset of a time', async () => {
+      database.run(`CREATE TABLE visit (at ${engine.name === 'postgres' ? 'TIMESTAMP(3)' : 'DATETIME'})`);
+      const refused = (at) => gateway.failure('INVALID_ARGUMENT', 'add_record', { table: 'visit', values: { at } });
+      await refused('2026-01-31 25:00');
+      if (engine.name === 'sqlite') return assert.deepEqual(await add('visit', { at: '2026-01-31T13:45+02:00' }), { at: '2026-01-31T13:45+02:00' });
+      assert.match(await refused('2026-01-31T13:45:00+02:00'), /no time zone/);
+      await add('visit', { at: '2026-01-31T13:45:00.000Z' });
+      assert.equal(database.run('SELECT at FROM visit'), '2026-01-31 13:45:00');
     });
 
     it('changes only the given fields of the one row', async () => {

@@ -79,6 +79,20 @@ for (const engine of engines) {
       assert.equal((await gateway.write('UPDATE big SET v = v WHERE id <= 100')).text, '100 rows affected.\n');
     });
 
+    it('judges a WHERE with its values, and quotes none of them', async () => {
+      const sql = 'UPDATE t SET v = v WHERE CAST(? AS CHAR(5)) IS NULL OR v LIKE ?';
+      assert.equal((await gateway.write(sql, { params: ['on', 'nothing'] })).text, '0 rows affected.\n');
+      await gateway.write("DELETE FROM t WHERE ? = '' OR v = ?", { params: ['é', 'é'] });
+      await gateway.hold(sql, { params: [null, 'nothing'] });
+      assert.match((await gateway.hold(sql, { params: ['on', '%'] })).text, /: its WHERE does not choose among the rows of the table\.\n/);
+    });
+
+    it('says first that the plan of a transaction leaves a statement out', async () => {
+      database.run('CREATE TABLE keyless (n INT)');
+      await gateway.write(['INSERT INTO keyless VALUES (1)', 'UPDATE t SET v = v WHERE id = 5']);
+      assert.match(askState(settings, "SELECT rollback_plan FROM sluice_state_audit WHERE sql LIKE '%keyless%'"), /^-- INCOMPLETE: .* statement 1\./);
+    });
+
     it('records a plan that undoes the write', async () => {
       const state = () => database.run('SELECT * FROM t ORDER BY id; SELECT * FROM counted');
       const earlier = state();
