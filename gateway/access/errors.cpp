@@ -86,12 +86,14 @@ std::string with_suggestion(std::string_view text, const auto& suggest) {
 
 std::string unknown_column_text(const View& view, const sql::Statement& statement,
                                 const source::DatabaseError& error) {
-  const std::string message = to_lower(error.message());
+  // Further lines may list the columns that there are.
+  const std::string_view whole = error.message(), first_line = whole.substr(0, whole.find('\n'));
+  const std::string message = to_lower(first_line);
   const auto unknown = std::ranges::find_if(statement.columns, [&](const sql::ColumnRef& column) {
     return !column.star && mentions(message, to_lower(column.name));
   });
   const bool hides = view.policy.has_column_rules();
-  if (unknown == statement.columns.end()) return hides ? bare_text(error, error.message()) : error.what();
+  if (unknown == statement.columns.end()) return hides ? bare_text(error, first_line) : error.what();
   const UnknownColumn uniform(unknown->name);
   return with_suggestion(hides ? uniform.what() : error.what(),
                          [&] { return suggest_columns(view, statement, unknown->name); });
