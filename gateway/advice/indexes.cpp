@@ -30,6 +30,23 @@ bool is_indexable(const Reference& reference) {
   return reference.column && reference.column->family != Family::json;
 }
 
+/// Whether an index can hold only the start of each value, which gives no order.
+bool is_indexed_in_part(const Engine& engine, const catalog::Column& column) {
+  const bool is_string =
+      (column.family == Family::text && column.values.empty()) || column.family == Family::binary;
+  const bool is_long = column.length.value_or(UINT32_MAX) > engine.longest_indexed_text ||
+                       column.type.ends_with("text") || column.type.ends_with("blob");
+  return is_string && is_long && engine.longest_indexed_text != UINT32_MAX;
+}
+
+/// The column that a key of ORDER BY or GROUP BY is, if an index on the item can keep its order.
+std::optional<Reference> ordered_column(const Analysis& analysis, const Block& block, Index item, Node key) {
+  const std::optional<Reference> column = analysis.reference(analysis.selected(block, key));
+  const bool fits = column && column->item == item && is_indexable(*column) &&
+                    !is_indexed_in_part(analysis.engine, *column->column);
+  return fits ? column : std::nullopt;
+}
+
 bool has_column(const IndexColumns& columns, const Reference& wanted) {
   return std::ranges::any_of(columns,
                              [&](const IndexColumn& entry) { return entry.column.same_column(wanted); });
@@ -40,10 +57,22 @@ IndexColumns sort_columns(const Analysis& analysis, const Block& block, Index it
   IndexColumns columns;
   if (block.aggregates > 0 || block.group_by || block.distinct || block.has_windows) return columns;
   for (Node key = block.order_by.first(); key && columns.size() < most_index_columns; key = key.next()) {
-    const std::optional<Reference> column = analysis.reference(analysis.selected(block, key.first()));
-    if (!column || column->item != item || !is_indexable(*column)) return {};
+    const std::optional<Reference> column = ordered_column(analysis, block, item, key.first());
+    if (!column) return {};
     const bool descends = key.token().keyword == "desc"_kw;
     columns.push_back({*column, descends ? IndexColumn::Use::descending : IndexColumn::Use::ascending});
+  }
+  return columns;
+}
+
+/// The keys of GROUP BY, if all of the item is read for it and an index could hand its rows over in groups.
+IndexColumns group_columns(const Analysis& analysis, const Block& block, Index item) {
+  IndexColumns columns;
+  if (block.items.size() > 1 || block.where) return columns;
+  for (Node key = block.group_by.first(); key; key = key.next()) {
+    const std::optional<Reference> column = ordered_column(analysis, block, item, key);
+    if (!column || columns.size() == most_index_columns) return {};
+    if (!has_column(columns, *column)) columns.push_back({*column, IndexColumn::Use::ascending});
   }
   return columns;
 }
@@ -102,11 +131,7 @@ std::string create_index(const Analysis& analysis, Index item, const IndexColumn
   for (const auto& [reference, use] : columns) {
     const catalog::Column& column = *reference.column;
     std::string part = spelled(analysis, reference);
-    const bool is_string =
-        (column.family == Family::text && column.values.empty()) || column.family == Family::binary;
-    const bool is_long = column.length.value_or(UINT32_MAX) > engine.longest_indexed_text ||
-                         column.type.ends_with("text") || column.type.ends_with("blob");
-    if (is_string && is_long && engine.longest_indexed_text != UINT32_MAX) part += "(191)";
+    if (is_indexed_in_part(engine, column)) part += "(191)";
     if (use == Use::prefix) part += engine.prefix_index;
     if (use == Use::descending && mixed) part += " DESC";
     names.push_back(column.name);
@@ -197,6 +222,9 @@ std::vector<IndexAdvice> index_advice(const Paths& paths, Index item) {
                                 : correlates ? Purpose::join
                                              : Purpose::filter,
                                 own));
+  } else if (const IndexColumns keys = group_columns(paths.analysis, *paths.analysis.block_of(item), item);
+             !keys.empty()) {
+    advice.push_back(advice_for(paths, item, Purpose::grouping, keys));
   }
 
   // The join that is likeliest to drive the item: one from an item with few rows, or else with a filter.

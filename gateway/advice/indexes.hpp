@@ -10,7 +10,7 @@ namespace sluice::advice {
 
 /// The index that suits the way in which a statement reads one of its FROM items.
 struct IndexAdvice {
-  enum class Purpose : std::uint8_t { filter, join, sort };
+  enum class Purpose : std::uint8_t { filter, join, sort, grouping };
 
   sql::Index item;  ///< In the statement's `items`; it is a table with a shape.
   Purpose purpose;  ///< That of the first column.

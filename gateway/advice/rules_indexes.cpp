@@ -24,6 +24,8 @@ std::optional<Severity> cost_without(const Paths& paths, const Block& block, con
   const Analysis& analysis = paths.analysis;
   const Path& path = paths.of(advice.item);
   const Severity weight = weight_of(analysis, advice.item);
+  // Every row is read for it, with an index or without.
+  if (advice.purpose == Purpose::grouping) return std::nullopt;
   if (advice.purpose == Purpose::sort) {
     // An index that leads with the first key leaves little to sort.
     const bool starts_right = paths.leads_index({{}, advice.columns[0], advice.item});

@@ -58,13 +58,15 @@ class HintWriter {
                                            step.operation.substr(0, step.operation.find(';')));
       if (best && !best->create.empty()) {
         suggest(cost, *best);
+      } else if (best && best->purpose == advice::IndexAdvice::Purpose::grouping) {
+        if (step.index.empty()) say(cost);
       } else if (best && step.index.empty()) {
         say(
             fmt::format("{} The index {} fits but is not used: the condition keeps many rows, or the "
                         "statistics are stale.",
                         cost, sql::comment_text(best->covered_by)));
       } else if (step.index.empty()) {
-        say(cost + (shape_of(item).indexes ? " No index on plain columns would spare it." : ""));
+        say(cost + (shape_of(item).indexes ? " No single index on plain columns would spare it." : ""));
       }
     }
   }
@@ -105,9 +107,10 @@ class HintWriter {
     if (shape_of(advice.item).lacks_structure) return say(cost);  // An index that is hidden may cover it.
     if (!suggested_.insert(advice.create).second) return;
     say(fmt::format("{} This index serves the {}:", cost,
-                    advice.purpose == filter ? "filter"
-                    : advice.purpose == sort ? "order"
-                                             : "join"));
+                    advice.purpose == filter     ? "filter"
+                    : advice.purpose == sort     ? "order"
+                    : advice.purpose == grouping ? "grouping"
+                                                 : "join"));
     lines_.push_back(advice.create);
   }
 

@@ -69,6 +69,14 @@ for (const { name, engine, source } of targets) {
       if (engine.name !== 'postgres') assert.match(text, /^-- Rows are gathered in a temporary table/m);
     });
 
+    test('a grouping gets an index, which ends the need for a temporary table', async () => {
+      const sql = 'SELECT shop, buyer, count(*) FROM orders GROUP BY shop, buyer';
+      const first = await explain(sql);
+      assert.match(first, /serves the grouping:\nCREATE INDEX .* \(shop, buyer\);/);
+      database.run(suggestions(first)[0]);
+      assert.doesNotMatch(await explain(sql), /CREATE INDEX|temporary/);
+    });
+
     test('only analyze runs the query, and then within the timeout', async () => {
       assert.match(await explain(engine.slow), /^plan:\n./);
       assert.match(await explain('SELECT id FROM shops', { analyze: true }), /actual time|r_rows|^2 rows in [\d.]+ ms/m);
