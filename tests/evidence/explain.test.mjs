@@ -3,6 +3,7 @@ import path from 'node:path';
 import { after, before, describe, test } from 'node:test';
 
 import { program, serve, usersWith, withGateway } from '../e2e/support/gateway.mjs';
+import { eventually } from '../e2e/support/scratch.mjs';
 import { targets } from './targets.mjs';
 
 const digits = '(SELECT 0 AS n UNION SELECT 1 UNION SELECT 2 UNION SELECT 3 UNION SELECT 4 UNION SELECT 5 UNION SELECT 6 UNION SELECT 7 UNION SELECT 8 UNION SELECT 9)';
@@ -80,9 +81,11 @@ for (const { name, engine, source } of targets) {
     test('only analyze runs the query, and then within the timeout', async () => {
       assert.match(await explain(engine.slow), /^plan:\n./);
       assert.match(await explain('SELECT id FROM shops', { analyze: true }), /actual time|r_rows|^2 rows in [\d.]+ ms/m);
-      await withGateway({ sources: { db: { ...source(database), timeout: '1s' } } }, (hasty) =>
-        hasty.failure('QUERY_TIMEOUT', 'explain', { sql: engine.slow, analyze: true }),
-      );
+      await withGateway({ sources: { db: { ...source(database), timeout: '1s' } } }, async (hasty) => {
+        // A JVM may take longer than that to start.
+        await eventually(async () => !(await hasty.call('explain', { sql: 'SELECT 1' })).isError, 'the source is connected');
+        await hasty.failure('QUERY_TIMEOUT', 'explain', { sql: engine.slow, analyze: true });
+      });
     });
 
     test('it takes one SELECT and nothing else', async () => {
