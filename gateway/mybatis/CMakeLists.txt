@@ -7,5 +7,5 @@ sluice_library(mybatis
           parameter_literals.cpp project.cpp render.cpp render_command.cpp render_request.cpp reverse.cpp
           sample_values.cpp samples.cpp script.cpp signature.cpp sql_text.cpp surroundings.cpp value.cpp
           value_json.cpp workspace.cpp wrapper_conditions.cpp xml.cpp
-  PUBLIC sluice::access sluice::advice
+  PUBLIC sluice::advice sluice::config
   PRIVATE Boost::headers pugixml::pugixml)

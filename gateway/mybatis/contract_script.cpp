@@ -123,6 +123,13 @@ class ScriptChecker {
                      " cannot carry an injection.",
                  "Use #{} for a value.");
     }
+    if (splice.input != nullptr && splice.input->instead && splice.input->depth == 1) {
+      return add(Severity::low, "injection", part,
+                 shown +
+                     " is pasted into the SQL, but from no parameter, so it is taken to be a property of "
+                     "MyBatis's configuration.",
+                 "Keep user input out of that.");
+    }
     const bool generated = shown.starts_with("${ew.") || (splice.input != nullptr && splice.input->settled);
     add(generated ? Severity::low : Severity::high, "injection", part,
         shown + (generated ? " pastes in SQL that a framework builds."

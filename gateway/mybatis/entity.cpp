@@ -42,7 +42,8 @@ class Options {
   const Annotation* annotation_;
 };
 
-void add_field(Project& project, Entity& entity, const JavaField& declared, const JavaClass& owner) {
+void add_field(Project& project, Entity& entity, const JavaField& declared, const JavaClass& owner,
+               const Ancestry& ancestry) {
   const auto options = [&](std::string_view name) {
     return Options(project, entity, owner, declared.annotation(name));
   };
@@ -51,7 +52,7 @@ void add_field(Project& project, Entity& entity, const JavaField& declared, cons
   Entity::Field field{
       .name = declared.name,
       .column = (key ? key : column).text("value"),
-      .type = {declared.type, &owner},
+      .type = ancestry.resolved(declared.type, owner),
       .is_key = static_cast<bool>(key),
       .generated = key.is("type", "AUTO"),
       .is_version = declared.annotation("Version") != nullptr,
@@ -100,7 +101,7 @@ Entity entity_of(Project& project, const JavaClass& type, Need need) {
     for (const JavaField& field : owner->fields) {
       const bool hidden = !seen.insert(field.name).second;
       if (!hidden && !field.is_static && !field.is_transient && !is_among(field.name, excluded))
-        add_field(project, entity, field, *owner);
+        add_field(project, entity, field, *owner, ancestry);
     }
   }
   auto& fields = entity.fields;

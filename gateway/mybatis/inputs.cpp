@@ -177,14 +177,19 @@ class InputFinder {
     const bool keyed =
         node.operands.size() == 2 && (node.kind == Kind::index || name == "get" || name == "containsKey");
     Input* target = find(node.operands[0]);
-    if (keyed && last.value.is_text()) return member(target, last.value.text());
+    if (keyed && last.value.is_text()) {
+      Input* entry = member(target, last.value.text());
+      if (name != "containsKey" || entry == nullptr) return entry;
+      entry->optional = true;
+      return nullptr;
+    }
     Input* argument = node.operands.size() > 1 ? read(last) : nullptr;
     if (keyed) return items(target);
     if (node.kind == Kind::method && node.operands.size() == 1 && !is_among(name, "isEmpty isBlank")) {
       if (const std::string property = property_of_getter(name); !property.empty())
         return member(target, property);
     }
-    if (node.kind == Kind::property && !is_among(name, "length isEmpty empty keys values") &&
+    if (node.kind == Kind::property && !is_among(name, "length isEmpty empty keys values trim") &&
         (name != "size" || !compared_as_list(target))) {
       return member(target, name);
     }
@@ -200,7 +205,8 @@ class InputFinder {
     }
     if (target == nullptr) return nullptr;
     if (is_among(name, "entrySet keySet keys values")) target->keyed = true;
-    if (name == "size" || (node.kind == Kind::property && name == "length")) items(target);
+    if (name == "size") items(target);
+    target->has_length |= node.kind == Kind::property && name == "length";
     if (node.kind == Kind::method &&
         is_among(name,
                  "trim length split toLowerCase toUpperCase startsWith endsWith substring indexOf replace")) {
@@ -250,11 +256,17 @@ class InputFinder {
       line_ = piece.line;
       if (piece.kind == Part::Kind::plain) {
         read_template(piece.text);
+        // In `#{bytes, jdbcType=${blobType}}`, the options go on in the next piece.
+        const std::string_view open =
+            std::string_view(piece.text).substr(std::min(piece.text.rfind("#{"), piece.text.size()));
+        if (open.find(',') != std::string_view::npos && open.find('}') == std::string_view::npos)
+          read_placeholder(Placeholder(open.substr(2)), "");
         continue;
       }
       Input* input = read(piece.expression);
       const std::string_view after = std::string_view(text.children[i + 1].text).substr(0, surrounding_bytes);
-      const std::string written = stand_in(simple_name(trim(piece.text)), before(), after, column_);
+      std::string written = stand_in(simple_name(trim(piece.text)), before(), after, column_);
+      if (written == "*" && !loops_.empty()) written = column_;
       if (input != nullptr && !input->stand_in) input->stand_in = Value::string(written);
       inputs_.splices.push_back({&piece, input, written == column_});
       sql_ += written;
@@ -284,10 +296,16 @@ class InputFinder {
     input->bound = true;
     if (input->declared == ValueType::unknown) input->declared = type_named(placeholder.jdbc_type);
     if (input->declared == ValueType::unknown) input->declared = type_named(placeholder.java_type);
+    if (input->declared == ValueType::unknown && after.starts_with("::"))
+      input->declared = type_named(leading_name(after.substr(2)));
+    if (placeholder.is_array()) items(input);
     if (!input->required) input->required = paging_value(before(), after.substr(0, surrounding_bytes));
+    if (is_among(trailing_name(trim(before())), "escape")) input->required = Value::string("!");
     const Compared compared = compared_with(before());
     if (input->column.empty()) input->column = compared.column;
     if (compared.by_pattern) imply(input, ValueType::text);
+    if (trim(before()).ends_with('-') && type_suggested_by(input->name) == ValueType::unknown)
+      imply(input, ValueType::integer);
   }
 
   Inputs& inputs_;
@@ -318,7 +336,9 @@ void assign_java_types(Project& project, Inputs& inputs) {
       member->java = single                ? root.java
                      : input.java.is_map() ? input.java.element()
                                            : properties[member->name];
-      if (single || member->java.known() || !properties.complete) continue;
+      if (!member->java.known() && names_getter(member->name))
+        member->java = properties[property_of_getter(member->name)];
+      if (single || member->optional || member->java.known() || !properties.complete) continue;
       auto& names = member->instead.emplace();
       for (const auto& property : properties.all) names.push_back(property.first);
     }

@@ -37,6 +37,10 @@ struct Input {
   std::vector<Value> compared;              ///< The literals in its tests.
   std::string character;                    ///< One of those that is a char.
   bool bound = false, looped = false;
+  /// Its `length` is read, which an array and a string both have.
+  bool has_length = false;
+  /// A test asks whether there is such a key, so the method need not have it.
+  bool optional = false;
   /// It is a map, whose keys are used.
   bool keyed = false;
   /// It must keep its sample, which fits those of its neighbours.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <utility>
 
 #include "base/text.hpp"
@@ -28,9 +29,11 @@ struct Marker {
   bool is_logger = false;
 };
 
-constexpr std::array<Marker, 13> log_markers{{
+constexpr std::array<Marker, 15> log_markers{{
     {"Preparing:", LogEvent::Kind::statement, Framework::mybatis, Ending::indented},
     {"Parameters:", LogEvent::Kind::values, Framework::mybatis, Ending::typed},
+    {"==>  Executing:", LogEvent::Kind::statement, Framework::mybatis, Ending::indented},
+    {"[Hibernate] ", LogEvent::Kind::statement, Framework::hibernate, Ending::indented},
     {"Hibernate:", LogEvent::Kind::statement, Framework::hibernate, Ending::indented},
     {"hibernate.SQL", LogEvent::Kind::statement, Framework::hibernate, Ending::indented, true},
     {"org.hib.SQL", LogEvent::Kind::statement, Framework::hibernate, Ending::indented, true},
@@ -47,21 +50,26 @@ constexpr std::array<Marker, 13> log_markers{{
 
 constexpr std::string_view log_levels = "trace debug info warn error fatal fine finer finest";
 constexpr std::string_view statement_words =
-    "select insert update delete with merge call replace values create alter drop truncate";
+    "select insert update delete with merge call replace values create alter drop truncate show set begin "
+    "exec";
 /// The classes and methods that write these messages. A layout may show them as it shows a thread.
 constexpr std::string_view log_writers =
     "SQL SqlStatementLogger logStatement BasicBinder bind JdbcBindingLogging logBinding logNullBinding "
     "JdbcTemplate execute "
     "StatementCreatorUtils setParameterValueInternal";
+constexpr std::string_view no_break_space = "\u00a0";
 constexpr std::size_t longest_layout = 1000;
 
 /// Without colour codes, and with `\n` line ends.
 std::string plain_text(std::string_view log) {
   std::string out;
   out.reserve(log.size());
+  const bool ends_lines_with_cr = log.find('\n') == std::string_view::npos;
   for (std::size_t at = 0; at < log.size(); ++at) {
     if (log[at] == '\x1b' && log.substr(at + 1).starts_with('[')) {
       for (at += 2; at < log.size() && (is_digit(log[at]) || log[at] == ';');) ++at;
+    } else if (log[at] == '\r' && ends_lines_with_cr) {
+      out += '\n';
     } else if (log[at] != '\r' || (at + 1 < log.size() && log[at + 1] != '\n')) {
       out += log[at];
     }
@@ -204,9 +212,15 @@ std::string_view type_marker(std::string_view text) {
 LogEvents::LogEvents(std::string_view log, const LogPrefixes& prefixes) {
   if (log.find('\x1b') != std::string_view::npos || log.find('\r') != std::string_view::npos)
     log = rewritten_.emplace_back(plain_text(log));
+  // A web page may show spaces as no-break spaces. Only one beside a marker tells that from a value's own.
+  if (log.find(no_break_space) != std::string_view::npos &&
+      std::ranges::any_of(std::array{"==>\u00a0", "\u00a0Preparing:", "Preparing:\u00a0", "Hibernate:\u00a0"},
+                          [&](const char* sign) { return position_in(log, sign) != std::string_view::npos; }))
+    log = rewritten_.emplace_back(boost::replace_all_copy(std::string(log), no_break_space, " "));
   const auto line_end = [&](std::size_t from) { return std::min(log.find('\n', from), log.size()); };
   MarkerSearch search(log, prefixes);
   std::size_t number = 1;
+  bool expects_arrow = false;
   for (std::size_t at = 0; at < log.size(); ++number) {
     std::size_t end = line_end(at);
     const auto [marker, place] = search.next(at);
@@ -217,6 +231,18 @@ LogEvents::LogEvents(std::string_view log, const LogPrefixes& prefixes) {
         log.substr(line_start, place - line_start).find("<==") != std::string_view::npos)
       continue;
     if (marker->is_logger && log.substr(begin).starts_with('_')) continue;
+    // Applications log `Preparing:` and `Parameters:` too, but not MyBatis's arrow.
+    if (marker->framework == Framework::mybatis && prefixes.sql.empty() && prefixes.values.empty()) {
+      const bool arrowed =
+          trim(log.substr(line_start, place - line_start)).ends_with('>') || log[place] == '=';
+      const std::string_view word = leading_name(trim(log.substr(begin, end - begin)));
+      if (marker->kind == LogEvent::Kind::statement) {
+        if (!arrowed && !word.empty() && !is_among(word, statement_words)) continue;
+        expects_arrow = arrowed;
+      } else if (expects_arrow && !arrowed) {
+        continue;
+      }
+    }
 
     LogEvent& event = all.emplace_back(LogEvent{marker->kind, marker->framework, number, {}});
     const std::size_t sql_start =

@@ -14,6 +14,8 @@ namespace sluice::mybatis {
 namespace {
 
 constexpr std::string_view value_separator = ", ";
+/// They refuse the Z of an Instant, and Hibernate sends them its time in UTC.
+constexpr std::string_view dialects_without_zones = "mysql mariadb";
 
 LoggedValue value_in(std::string_view text) {
   const std::string_view type = type_marker(text);
@@ -114,6 +116,7 @@ LoggedValues split_values(std::string_view text, std::size_t wanted) {
   if (text.starts_with(' ')) text.remove_prefix(1);
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
   std::vector<std::string_view> pieces;
+  pieces.reserve(std::min(wanted, text.size()));
   bool typed = false;
   for (std::size_t begin = 0, from = 0, end = 0; from < text.size(); from = end + value_separator.size()) {
     end = std::min(text.find(value_separator, from), text.size());
@@ -167,7 +170,11 @@ std::optional<std::string> logged_literal(const LoggedValue& value, const sql::S
   const ValueType type = type_named(value.type);
   if (type != ValueType::text && is_address(text)) return std::nullopt;
   if (type == ValueType::text) return sql::string_literal(syntax, text);
-  if (type >= ValueType::date) return sql::string_literal(syntax, sql_moment(text));
+  if (type >= ValueType::date) {
+    std::string moment = sql_moment(text);
+    if (moment.ends_with('Z') && is_among(syntax.dialect->name, dialects_without_zones)) moment.pop_back();
+    return sql::string_literal(syntax, moment);
+  }
   if (value.type.ends_with("BINARY") || value.type == "BLOB" || value.type == "byte[]") {
     if (const auto bytes = bytes_in(text)) return sql::binary_literal(syntax, *bytes);
     if (value.type == "BLOB") return std::nullopt;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <memory_resource>
 #include <unordered_map>
 #include <utility>
 
@@ -49,10 +50,10 @@ constexpr std::array<std::string_view, 9> doubt_texts{
 struct Execution {
   std::size_t line;
   std::map<std::size_t, LoggedValue> numbered{};
-  std::vector<LoggedValue> listed{};
+  /// MyBatis gives all values in one message.
+  std::optional<std::string_view> listed{};
 
   const LoggedValue* value(std::size_t place) const {
-    if (place < listed.size()) return &listed[place];
     const auto found = numbered.find(place + 1);
     return found == numbered.end() ? nullptr : &found->second;
   }
@@ -60,7 +61,7 @@ struct Execution {
 
 /// A statement's text, cut at its placeholders.
 struct Template {
-  std::vector<std::string> pieces;
+  std::pmr::vector<std::string_view> pieces;
   unsigned guessed_comments = 0;
 
   std::size_t placeholders() const { return pieces.size() - 1; }
@@ -69,7 +70,7 @@ struct Template {
 struct Prepared {
   const LogEvent* event;
   const Template* text;
-  std::vector<Execution> executions{};
+  std::pmr::vector<Execution> executions;
   bool echoed = false;
 };
 
@@ -86,10 +87,12 @@ std::size_t end_of_joined_comment(std::string_view comment) {
   return comment.size();
 }
 
-Template template_of(std::string_view sql, const sql::Syntax& syntax) {
-  Template made;
+/// The pieces lie one after another in the arena.
+Template template_of(std::string_view sql, const sql::Syntax& syntax, std::pmr::memory_resource& arena) {
+  Template made{std::pmr::vector<std::string_view>(&arena)};
   const bool one_line = sql.find('\n') == std::string_view::npos;
   SqlWriter writer(false);
+  writer.reserve(sql.size());
   while (!sql.empty()) {
     const std::string_view before = sql;
     const Stretch stretch = take_stretch(sql, syntax);
@@ -103,25 +106,34 @@ Template template_of(std::string_view sql, const sql::Syntax& syntax) {
     }
   }
   const std::string tidy = writer.finish();
-  made.pieces.emplace_back();
+  made.pieces.reserve(static_cast<std::size_t>(std::ranges::count(tidy, '?')) + 1);
+  char* end = static_cast<char*>(arena.allocate(tidy.size() + 1, 1));
+  const auto extend = [&](std::string_view text) {
+    end = std::ranges::copy(text, end).out;
+    made.pieces.back() = {made.pieces.back().data(), end};
+  };
+  made.pieces.emplace_back(end, 0);
   for (std::string_view rest = tidy; !rest.empty();) {
     auto [kind, text] = take_stretch(rest, syntax);
     for (std::size_t at = text.find('?'); kind == Stretch::Kind::code && at != std::string_view::npos;
          at = text.find('?')) {
       // JDBC drivers read ?? as the operator ?.
       const std::size_t doubled = text.substr(at).starts_with("??") ? 1 : 0;
-      made.pieces.back() += text.substr(0, at + doubled);
-      if (doubled == 0) made.pieces.emplace_back();
+      extend(text.substr(0, at + doubled));
+      if (doubled == 0) made.pieces.emplace_back(end, 0);
       text.remove_prefix(at + doubled + 1);
     }
-    if (kind != Stretch::Kind::line_comment) made.pieces.back() += text;
+    if (kind != Stretch::Kind::line_comment) extend(text);
   }
   return made;
 }
 
 class Restorer {
  public:
-  explicit Restorer(const sql::Syntax& syntax) : syntax_(syntax) {}
+  Restorer(const sql::Syntax& syntax, std::size_t events) : syntax_(syntax) {
+    templates_.reserve(events);
+    prepared_.reserve(events);
+  }
 
   void take(const LogEvent& event) {
     if (event.kind == LogEvent::Kind::statement) return take_statement(event);
@@ -131,6 +143,7 @@ class Restorer {
 
   std::vector<Produced> statements(Notes& notes) {
     std::vector<Produced> all;
+    all.reserve(prepared_.size());
     std::size_t bytes = 0;
     for (Prepared& statement : prepared_) {
       if (statement.executions.empty()) statement.executions.push_back({statement.event->line});
@@ -188,7 +201,7 @@ class Restorer {
     std::string_view sql = trim(event.text);
     if (event.framework == Framework::jdbc_template && sql.ends_with(']')) sql.remove_suffix(1);
     auto known = templates_.find(sql);
-    if (known == templates_.end()) known = templates_.emplace(sql, template_of(sql, syntax_)).first;
+    if (known == templates_.end()) known = templates_.emplace(sql, template_of(sql, syntax_, arena_)).first;
     const Template& text = known->second;
     if (text.placeholders() == 0 && text.pieces[0].empty()) return;
     // With show_sql, Hibernate prints what it has just logged.
@@ -201,7 +214,7 @@ class Restorer {
     }
     if (text.guessed_comments > 0) doubt(Doubt::comment, event.line);
     latest_[key_of(event)] = prepared_.size();
-    prepared_.push_back({&event, &text});
+    prepared_.push_back({&event, &text, std::pmr::vector<Execution>(&arena_)});
   }
 
   std::span<Prepared> recent() {
@@ -237,14 +250,18 @@ class Restorer {
     Prepared* owner = owner_of(event, false, [&](const Prepared& candidate) {
       return split_values(event.text, SIZE_MAX).all.size() == candidate.text->placeholders();
     });
-    if (owner == nullptr) return;
-    LoggedValues values = split_values(event.text, owner->text->placeholders());
-    if (values.ambiguous) doubt(Doubt::split, event.line);
-    if (values.all.size() > owner->text->placeholders()) doubt(Doubt::surplus, event.line);
+    if (owner != nullptr) owner->executions.push_back({.line = event.line, .listed = event.text});
+  }
+
+  std::vector<LoggedValue> listed_values(const Template& text, const Execution& execution) {
+    if (!execution.listed) return {};
+    LoggedValues values = split_values(*execution.listed, text.placeholders());
+    if (values.ambiguous) doubt(Doubt::split, execution.line);
+    if (values.all.size() > text.placeholders()) doubt(Doubt::surplus, execution.line);
     if (std::ranges::any_of(values.all,
                             [](const LoggedValue& value) { return value.type.empty() && !value.null; }))
-      doubt(Doubt::untyped, event.line);
-    owner->executions.push_back({.line = event.line, .listed = std::move(values.all)});
+      doubt(Doubt::untyped, execution.line);
+    return std::move(values.all);
   }
 
   void take_value(const LogEvent& event, const NumberedValue& bound) {
@@ -262,8 +279,9 @@ class Restorer {
     owner->executions.back().numbered.emplace(bound.number, bound.value);
   }
 
-  std::string literal(const Template& text, const Execution& execution, std::size_t place) {
-    if (const LoggedValue* value = execution.value(place)) {
+  std::string literal(const Template& text, const Execution& execution, std::span<const LoggedValue> listed,
+                      std::size_t place) {
+    if (const LoggedValue* value = place < listed.size() ? &listed[place] : execution.value(place)) {
       try {
         if (auto written = logged_literal(*value, syntax_)) return std::move(*written);
       } catch (const Error&) {
@@ -278,23 +296,29 @@ class Restorer {
     };
     const std::string before =
         (place > 0 ? tail(text.pieces[place - 1]) + '?' : "") + tail(text.pieces[place]);
-    const auto count = paging_value(before, std::string_view(text.pieces[place + 1]).substr(0, 20));
+    const auto count = paging_value(before, text.pieces[place + 1].substr(0, 20));
     doubt(count ? Doubt::paging : Doubt::missing, execution.line);
     return count ? count->java_text() : "?";
   }
 
   std::string filled(const Prepared& statement, const Execution& execution) {
     const Template& text = *statement.text;
-    std::string sql = text.pieces[0];
+    const std::vector<LoggedValue> listed = listed_values(text, execution);
+    std::string sql;
+    sql.reserve(static_cast<std::size_t>(text.pieces.back().end() - text.pieces.front().begin()) +
+                execution.listed.value_or("").size());
+    sql += text.pieces[0];
     for (std::size_t place = 0; place < text.placeholders(); ++place) {
-      append_literal(sql, literal(text, execution, place), text.pieces[place + 1]);
+      append_literal(sql, literal(text, execution, listed, place), text.pieces[place + 1]);
       sql += text.pieces[place + 1];
     }
     return sql;
   }
 
   const sql::Syntax& syntax_;
-  std::unordered_map<std::string_view, Template> templates_;
+  /// A log may hold tens of thousands of small statements, which are freed together.
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<std::string_view, Template> templates_{&arena_};
   std::vector<Prepared> prepared_;
   /// By `key_of`, the place in `prepared_`.
   std::unordered_map<std::string, std::size_t> latest_;
@@ -306,7 +330,7 @@ class Restorer {
 std::vector<Produced> restore_statements(std::string_view log, const LogPrefixes& prefixes,
                                          const sql::Syntax& syntax, Notes& notes) {
   const LogEvents events(log, prefixes);
-  Restorer restorer(syntax);
+  Restorer restorer(syntax, events.all.size());
   for (const LogEvent& event : events.all) restorer.take(event);
   std::vector<Produced> statements = restorer.statements(notes);
   restorer.add_doubts(notes);

@@ -119,17 +119,32 @@ class Simulation {
         .value_or(Spot{script_.statement.mapper, script_.statement.element->line});
   }
 
+  /// A `${}` that gets no sample may be the WHERE, as a wrapper's `${ew.customSqlSegment}` is.
+  void allow_for_pasted_where(advice::Finding& finding) const {
+    const auto pasted = std::ranges::find_if(inputs_.splices, [](const Splice& splice) {
+      return splice.input != nullptr && splice.input->stand_in == Value::string("") &&
+             has_word(splice.input->name, "where segment condition conditions filter criteria clause sql");
+    });
+    if (pasted == inputs_.splices.end()) return;
+    finding.severity = Severity::medium;
+    finding.reason = fmt::format("If ${{{}}} is empty: {}", excerpt(pasted->part->text), finding.reason);
+    finding.fix = "See that no caller leaves it empty.";
+  }
+
   advice::Findings findings_on(const sql::Statement& statement, bool usual) const {
-    const KnownShapes& shapes = request_.shapes(statement);
+    const advice::Shapes shapes = request_.shapes(statement);
     advice::Findings found = advice::check(statement, shapes);
-    for (std::size_t i = 0; i < shapes.size(); ++i) {
+    for (std::size_t i = 0; i < shapes.tables.size(); ++i) {
       const sql::TableRef& table = statement.tables[i];
-      if (!shapes[i] && !advice::may_be_unlisted(statement.syntax, table))
+      if (shapes.tables[i].shape == nullptr && !advice::may_be_unlisted(statement.syntax, table))
         found.push_back({Severity::high, "unknown-table", table.span,
                          fmt::format("There is no table {}.", table.name), "Find its name with get_tables."});
     }
     if (request_.simulate) {
       for (advice::Finding& finding : advice::advise(statement, shapes)) found.push_back(std::move(finding));
+    }
+    for (advice::Finding& finding : found) {
+      if (finding.rule == "no-where") allow_for_pasted_where(finding);
     }
     const bool stands_in = std::ranges::any_of(inputs_.splices, [](const Splice& splice) {
       return splice.input != nullptr && splice.input->stand_in == Value::string("1 = 1");

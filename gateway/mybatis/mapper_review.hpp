@@ -1,24 +1,20 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <stop_token>
 #include <string>
-#include <vector>
 
-#include "access/shapes.hpp"
+#include "advice/shapes.hpp"
 #include "mybatis/project.hpp"
+#include "sql/statement.hpp"
 
 namespace sluice::mybatis {
-
-/// For each of a statement's tables, its shape, or nothing if there is no such table. Empty if the catalog
-/// cannot say.
-using KnownShapes = std::vector<std::optional<access::VisibleShape>>;
 
 struct ReviewRequest {
   std::string path, snippet;  ///< One is empty.
   bool simulate = false;
-  std::function<const KnownShapes&(const sql::Statement&)> shapes;
+  /// A table without a shape does not exist. There are no tables if the catalog cannot say.
+  std::function<advice::Shapes(const sql::Statement&)> shapes;
 };
 
 struct MapperReview {

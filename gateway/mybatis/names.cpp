@@ -86,6 +86,14 @@ std::vector<std::string> words_of(std::string_view name) {
   return words;
 }
 
+bool has_word(std::string_view name, std::string_view list) {
+  return std::ranges::any_of(words_of(name), [&](const std::string& word) { return is_among(word, list); });
+}
+
+bool names_getter(std::string_view name) {
+  return name.size() > 3 && name.starts_with("get") && is_capital(name[3]);
+}
+
 std::string property_of_getter(std::string_view method) {
   const std::size_t verb = method.starts_with("get") ? 3 : method.starts_with("is") ? 2 : method.size();
   std::string property(method.substr(verb));

@@ -45,6 +45,12 @@ std::string capitalized(std::string_view name);
 /// In lower case: `createdAt` and `CREATED_AT` give `created` and `at`.
 std::vector<std::string> words_of(std::string_view name);
 
+/// Whether one of the name's words `is_among` the list.
+bool has_word(std::string_view name, std::string_view list);
+
+/// Whether it has the form `getName`.
+bool names_getter(std::string_view name);
+
 /// The property that `getName` or `isName` reads, or nothing.
 std::string property_of_getter(std::string_view method);
 

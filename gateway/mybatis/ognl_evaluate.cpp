@@ -145,6 +145,9 @@ class Evaluator {
   Value property(const Value& target, const std::string& name) {
     if (const Value* found = target.find(name)) return *found;
     if (name == "isEmpty" || name == "empty") return call(target, "isEmpty", {});
+    // OGNL calls a method that is written as a property.
+    if (names_getter(name) || (target.is_text() && is_among(name, "length trim")))
+      return call(target, name, {});
     if (target.is(Value::Kind::map)) {
       if (name == "keys" || name == "keySet") return call(target, "keySet", {});
       return name == "size" || name == "values" ? call(target, name, {}) : Value();

@@ -42,8 +42,7 @@ std::string literal_for(const Placeholder& placeholder, const Value& value, cons
   if (placeholder.mode == "OUT") remark("is an OUT parameter, written as NULL");
   if (!placeholder.type_handler.empty())
     remark("passes through " + excerpt(simple_name(placeholder.type_handler)) + ", which is not run here");
-  if (value.is(Value::Kind::list) &&
-      (placeholder.jdbc_type == "ARRAY" || placeholder.type_handler.ends_with("ArrayTypeHandler"))) {
+  if (value.is(Value::Kind::list) && placeholder.is_array()) {
     return sql::string_literal(syntax, array_text(value));
   }
   if (value.is_collection()) {

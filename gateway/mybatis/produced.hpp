@@ -22,7 +22,10 @@ inline std::string name_header(std::string_view name) {
 
 /// Each with its header and a semicolon.
 inline std::string script_of(std::span<const Produced> statements) {
+  std::size_t bytes = 0;
+  for (const Produced& statement : statements) bytes += statement.name.size() + statement.sql.size() + 16;
   std::string text;
+  text.reserve(bytes);
   for (const Produced& statement : statements) {
     text.append(text.empty() ? "" : "\n")
         .append(name_header(statement.name))

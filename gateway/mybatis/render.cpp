@@ -104,8 +104,10 @@ class Renderer {
       result_.notes.add("_databaseId is taken to be '" + script_.database_id + "'.");
       return Value::string(script_.database_id);
     }
-    if (!read_.contains(name)) read_.emplace(name);
-    return parameter_named(parameters_, name);
+    Value value = parameter_named(parameters_, name);
+    const bool is_the_only_one = parameters_.keys().size() == 1 && value.is(Value::Kind::list);
+    read_.emplace(is_the_only_one ? parameters_.keys()[0] : name);
+    return value;
   }
 
   Evaluation evaluated(const Part& part) {
@@ -129,7 +131,10 @@ class Renderer {
 
   void add(std::string& out, std::string_view text) {
     budget_.spend(text.size() + 1);
-    out.append(" ").append(text);
+    // Inside a <trim>, MyBatis 3.5 puts nothing between two texts, so `<![CDATA[<]]>=` is one operator.
+    const bool one_operator = trims_ > 0 && text.find_first_of("=>") == 0 &&
+                              (out.ends_with('<') || out.ends_with('>') || out.ends_with('!'));
+    out.append(one_operator ? "" : " ").append(text);
   }
 
   /// Adds text that may hold `#{}`.
@@ -229,7 +234,9 @@ class Renderer {
 
   void append_trimmed(std::string& out, const Part& part) {
     std::string inner;
+    ++trims_;
     append_children(inner, part);
+    --trims_;
     const std::string_view whole = without_blanks(inner);
     if (whole.empty()) return;
     std::string_view body = whole;
@@ -379,6 +386,7 @@ class Renderer {
   const sql::Syntax& syntax_;
   Budget& budget_;
   Rendering result_;
+  unsigned trims_ = 0;  ///< How many are open.
   std::vector<Parameter> placeholders_;
   std::vector<std::pair<std::string_view, Value>> looping_;
   std::map<std::string, Value, std::less<>> bound_;

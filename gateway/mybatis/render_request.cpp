@@ -120,6 +120,11 @@ Definition statement_named(Project& project, const Mapper& mapper, const std::st
   });
   if (found.empty() && (mapper.elements.empty() || is_java(mapper.path)))
     found = project.definitions("", id, mapper);
+  if (const std::size_t dot = id.rfind('.');
+      found.empty() && mapper.elements.empty() && dot != std::string::npos) {
+    if (const JavaClass* declared = project.interface_of({.name_space = id.substr(0, dot)}, Need::vital))
+      found = project.definitions("", id, *project.mapper(declared->file->path));
+  }
   if (found.empty()) {
     throw Error(
         ErrorCode::source_not_found,
@@ -158,9 +163,8 @@ Definition find_statement(Project& project, const Mapper& mapper, const RenderRe
 }
 
 /// A method's only parameter is the root of every path, though a caller is likely to give it under a name.
-Value unwrapped(const Value& parameters, Project& project, const Definition& statement) {
+Value unwrapped(const Value& parameters, Project& project, const Signature& signature) {
   if (parameters.keys().size() != 1) return parameters;
-  const Signature signature = signature_of(project, statement);
   const Value& only = parameters.items()[0];
   const std::string& key = parameters.keys()[0];
   const bool is_its_name = signature.method != nullptr && signature.method->parameters.size() == 1 &&
@@ -168,6 +172,33 @@ Value unwrapped(const Value& parameters, Project& project, const Definition& sta
                            !signature.root.is_map() && only.is(Value::Kind::map) &&
                            !properties_of(project, signature.root)[key].known();
   return is_its_name || type_named(signature.root.type.name) != ValueType::unknown ? only : parameters;
+}
+
+/// A method's parameters may be given in order, or under any of their names: the statement's `param1` is the
+/// caller's `id`.
+Value under_names_in_use(const Value& parameters, const Inputs& inputs) {
+  const auto& aliases = inputs.signature.aliases;
+  const auto given = parameters.items();
+  const bool in_order =
+      parameters.is(Value::Kind::list) && aliases.size() > 1 && given.size() == aliases.size();
+  if (!in_order && !parameters.is(Value::Kind::map)) return parameters;
+  std::vector<std::string> keys;
+  std::vector<Value> values;
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    const std::string& key = in_order ? aliases[i].front() : parameters.keys()[i];
+    const auto names =
+        std::ranges::find_if(aliases, [&](const auto& all) { return std::ranges::count(all, key) > 0; });
+    const std::size_t before = keys.size();
+    for (const Input* used : inputs.all.front().members) {
+      if (names != aliases.end() && std::ranges::count(*names, used->name) > 0 &&
+          (used->name == key || parameters.find(used->name) == nullptr) &&
+          std::ranges::count(keys, used->name) == 0)
+        keys.push_back(used->name);
+    }
+    if (keys.size() == before) keys.push_back(key);
+    values.resize(keys.size(), given[i]);
+  }
+  return Value::map(std::move(keys), std::move(values));
 }
 
 Produced render_statement(Project& project, const Definition& statement, const std::optional<Value>& given,
@@ -190,7 +221,9 @@ Produced render_statement(Project& project, const Definition& statement, const s
 
   Value parameters;
   if (given) {
-    parameters = unwrapped(*given, project, statement);
+    const Signature signature = signature_of(project, statement);
+    parameters = signature.aliases.empty() ? unwrapped(*given, project, signature)
+                                           : under_names_in_use(*given, Inputs(project, script));
   } else {
     const Inputs inputs(project, script);
     const Samples samples(project, script, inputs);
@@ -204,7 +237,9 @@ Produced render_statement(Project& project, const Definition& statement, const s
   Rendering rendering = render(script, parameters, project.syntax(), budget);
   if (rendering.sql.empty())
     throw Error(ErrorCode::source_not_found,
-                name + " gives no SQL with these parameters. " + rendering.notes.text());
+                name +
+                    (given ? " gives no SQL with these parameters. " : " gives no SQL without paramsJson. ") +
+                    rendering.notes.text());
   project.notes.add(rendering.notes);
   if (given && !rendering.unread.empty())
     project.notes.add("In paramsJson, but not used: " + rendering.unread + '.');

@@ -32,7 +32,8 @@ constexpr std::array<TypeWords, 8> type_words{{
     {ValueType::date, "Date LocalDate", "date day birthday"},
     {ValueType::time, "Time LocalTime OffsetTime", ""},
     {ValueType::timestamp,
-     "Timestamp LocalDateTime OffsetDateTime ZonedDateTime Instant Calendar DateTime TIMESTAMP_WITH_TIMEZONE",
+     "Timestamp LocalDateTime OffsetDateTime ZonedDateTime Instant Calendar DateTime TIMESTAMP_WITH_TIMEZONE "
+     "TIMESTAMP_UTC timestamptz",
      "time at timestamp datetime since until created updated modified"},
     {ValueType::uuid, "UUID", "uuid guid"},
 }};
@@ -62,11 +63,8 @@ ValueType type_suggested_by(std::string_view name) {
 
 Value sample_value(ValueType type, std::string_view name, int ordinal) {
   const std::vector<std::string> words = words_of(name);
-  const auto mentions = [&](std::string_view list) {
-    return std::ranges::any_of(words, [&](const std::string& word) { return is_among(word, list); });
-  };
   // The end of a range must lie after its start.
-  const bool upper = mentions("end to until max before high");
+  const bool upper = has_word(name, "end to until max before high");
   const int number = ordinal + 1;
   const std::string day =
       upper ? fmt::format("{}-12-31", 2024 + ordinal) : fmt::format("2024-01-{:02}", number);
@@ -93,7 +91,7 @@ Value sample_value(ValueType type, std::string_view name, int ordinal) {
       break;
   }
   const std::string suffix = ordinal == 0 ? "" : std::to_string(number);
-  if (mentions("email mail")) return Value::string("user" + suffix + "@example.com");
+  if (has_word(name, "email mail")) return Value::string("user" + suffix + "@example.com");
   const bool coded = words.empty() || is_among(words.back(), code_words) || words.front() == "is";
   const bool numeric = suggested == ValueType::integer || suggested == ValueType::decimal;
   return Value::string(type == ValueType::unknown || coded || numeric ? std::to_string(number)

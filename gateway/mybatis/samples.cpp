@@ -16,7 +16,9 @@ bool leaves_out(const Value& value) {
 }
 
 bool is_list(const Input& input) {
-  return input.items != nullptr || (input.members.empty() && input.java.is_list() && !input.bound);
+  const bool may_be_array = input.has_length && !input.stand_in && !input.java.known();
+  return input.items != nullptr ||
+         (input.members.empty() && (input.java.is_list() || may_be_array) && !input.bound);
 }
 
 std::string_view name_for_sample(const Input& input) {

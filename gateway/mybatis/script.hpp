@@ -80,6 +80,8 @@ void for_each_token(std::string_view text, std::string_view open, Plain plain, T
 struct Placeholder {
   explicit Placeholder(std::string_view content);
 
+  bool is_array() const { return jdbc_type == "ARRAY" || type_handler.ends_with("ArrayTypeHandler"); }
+
   std::string property;
   /// `a.b[0]` gives a, b and 0; there is at least one.
   std::vector<std::string> path;

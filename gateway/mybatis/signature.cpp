@@ -1,6 +1,7 @@
 #include "mybatis/signature.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "mybatis/annotations.hpp"
 #include "mybatis/names.hpp"
@@ -10,7 +11,8 @@ namespace {
 
 constexpr std::size_t most_ancestors = 32;
 
-Signature signature_of_method(Project& project, const JavaMethod& method, const JavaClass& owner) {
+Signature signature_of_method(Project& project, const JavaMethod& method, const JavaClass& owner,
+                              const Ancestry& ancestry) {
   Signature found{.method = &method, .named = {}, .root = {}, .unannotated = {}};
   std::vector<const Declaration*> parameters;
   for (const Declaration& parameter : method.parameters) {
@@ -19,7 +21,7 @@ Signature signature_of_method(Project& project, const JavaMethod& method, const 
   }
   auto& names = found.named.all;
   if (parameters.size() == 1 && parameters[0]->annotation("Param") == nullptr) {
-    const TypeUse only{parameters[0]->type, &owner};
+    const TypeUse only = ancestry.resolved(parameters[0]->type, owner);
     if (!only.is_list()) {
       found.root = only;
       return found;
@@ -29,7 +31,8 @@ Signature signature_of_method(Project& project, const JavaMethod& method, const 
   }
   found.named.complete = true;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
-    const TypeUse type{parameters[i]->type, &owner};
+    const TypeUse type = ancestry.resolved(parameters[i]->type, owner);
+    const std::size_t first = i == 0 ? 0 : names.size();
     if (const Annotation* param = parameters[i]->annotation("Param")) {
       const auto name = constant_text(project, (*param)["value"], owner);
       // MyBatis-Plus's Constants.WRAPPER and its like are not in the workspace.
@@ -41,6 +44,8 @@ Signature signature_of_method(Project& project, const JavaMethod& method, const 
       names.emplace_back("arg" + std::to_string(i), type);
     }
     names.emplace_back("param" + std::to_string(i + 1), type);
+    std::vector<std::string>& aliases = found.aliases.emplace_back(1, parameters[i]->name);
+    for (const auto& name : std::span(names).subspan(first)) aliases.push_back(name.first);
   }
   return found;
 }
@@ -50,6 +55,23 @@ Signature signature_of_method(Project& project, const JavaMethod& method, const 
 bool TypeUse::is_list() const {
   return is_among(simple_name(type.name),
                   "[] List ArrayList LinkedList Set HashSet LinkedHashSet TreeSet Collection Iterable");
+}
+
+TypeUse Ancestry::resolved(const JavaType& type, const JavaClass& owner) const {
+  if (type.arguments.size() == 1) {
+    TypeUse element = resolved(type.arguments[0], owner);
+    return {{type.name, {std::move(element.type)}}, TypeUse{type}.is_list() ? element.scope : &owner};
+  }
+  const auto variable = std::ranges::find(owner.type_parameters, type.name);
+  if (variable == owner.type_parameters.end()) return {type, &owner};
+  const auto place = static_cast<std::size_t>(variable - owner.type_parameters.begin());
+  for (const JavaClass* child : std::span(classes.begin(), std::ranges::find(classes, &owner))) {
+    for (const JavaType& parent : child->extended) {
+      if (simple_name(parent.name) == owner.name && place < parent.arguments.size())
+        return resolved(parent.arguments[place], *child);
+    }
+  }
+  return {type, &owner};
 }
 
 Ancestry ancestry_of(Project& project, const JavaClass& start, Need need) {
@@ -89,18 +111,23 @@ Properties properties_of(Project& project, const TypeUse& use) {
   const Ancestry ancestry = ancestry_of(project, *bean);
   // Getters may also come from the default methods of an interface.
   Properties found{{}, ancestry.missing.empty() && bean->kind == JavaClass::Kind::class_};
+  std::set<std::string> seen;
   for (const JavaClass* owner : ancestry.classes) {
-    for (const JavaField& field : owner->fields)
-      found.all.emplace_back(field.name, TypeUse{field.type, owner});
-    for (const JavaMethod& method : owner->methods) {
-      std::string property = property_of_getter(method.name);
-      if (!property.empty()) found.all.emplace_back(std::move(property), TypeUse{method.type, owner});
-    }
-    // Lombok gives `boolean isActive` the property `active`.
+    const auto add = [&](std::string name, const JavaType& type) {
+      if (!name.empty() && seen.insert(name).second)
+        found.all.emplace_back(std::move(name), ancestry.resolved(type, *owner));
+    };
     for (const JavaField& field : owner->fields) {
-      if (field.type.name == "boolean" && field.name.starts_with("is")) {
-        found.all.emplace_back(property_of_getter(field.name), TypeUse{field.type, owner});
-      }
+      add(field.name, field.type);
+      // Lombok's getters give `pId` the property `PId`, and `boolean isActive` the property `active`.
+      add(property_of_getter("get" + capitalized(field.name)), field.type);
+      if (field.type.name == "boolean") add(property_of_getter(field.name), field.type);
+    }
+    for (const JavaMethod& method : owner->methods) {
+      add(property_of_getter(method.name), method.type);
+      if (method.parameters.empty() && !names_getter(method.name)) add(method.name, method.type);
+      if (method.parameters.size() == 1 && method.name.starts_with("set"))
+        add(property_of_getter('g' + method.name.substr(1)), method.parameters[0].type);
     }
     found.complete &= std::ranges::all_of(owner->implemented, [](const JavaType& type) {
       return is_among(simple_name(type.name), "Serializable Cloneable Comparable");
@@ -112,10 +139,11 @@ Properties properties_of(Project& project, const TypeUse& use) {
 Signature signature_of(Project& project, const Definition& statement) {
   if (const JavaClass* declared = project.interface_of(*statement.mapper, Need::helpful)) {
     std::vector<Signature> overloads;
-    for (const JavaClass* owner : ancestry_of(project, *declared).classes) {
+    const Ancestry ancestry = ancestry_of(project, *declared);
+    for (const JavaClass* owner : ancestry.classes) {
       for (const JavaMethod& method : owner->methods) {
         if (method.name == statement.id() && !method.has_body)
-          overloads.push_back(signature_of_method(project, method, *owner));
+          overloads.push_back(signature_of_method(project, method, *owner, ancestry));
       }
     }
     if (overloads.size() == 1) return overloads.front();

@@ -27,6 +27,9 @@ struct Ancestry {
   std::vector<const JavaClass*> classes;
   /// The parents that are not in the workspace.
   std::vector<std::string> missing;
+
+  /// A type written in one of the classes, with its type variables as the class's children fill them in.
+  TypeUse resolved(const JavaType& type, const JavaClass& owner) const;
 };
 
 Ancestry ancestry_of(Project& project, const JavaClass& start, Need need = Need::helpful);
@@ -52,6 +55,8 @@ struct Signature {
   TypeUse root;
   /// Those of `named` that have no @Param, and so keep their names only if compiled with -parameters.
   std::vector<std::string> unannotated;
+  /// For each parameter in `named`, all its names.
+  std::vector<std::vector<std::string>> aliases{};
 };
 
 Signature signature_of(Project& project, const Definition& statement);

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "base/text.hpp"
 #include "mybatis/names.hpp"
 #include "sql/grammar.hpp"
 
@@ -137,6 +138,11 @@ void append_literal(std::string& sql, std::string_view literal, std::string_view
 
 std::string SqlWriter::finish() {
   out_.erase(out_.find_last_not_of("; ") + 1);
+  // The braces of `{call p(1)}` are for the JDBC driver.
+  if (out_.starts_with('{') && out_.ends_with('}')) {
+    const std::string_view inner = trim(std::string_view(out_).substr(1, out_.size() - 2));
+    if (is_among(leading_name(inner), "call")) return std::string(inner);
+  }
   return std::move(out_);
 }
 

@@ -29,6 +29,7 @@ class SqlWriter {
   /// If `snug`, no space is left inside parentheses or before a comma.
   explicit SqlWriter(bool snug) : snug_(snug) {}
 
+  void reserve(std::size_t bytes) { out_.reserve(bytes); }
   void code(std::string_view text);
   void verbatim(std::string_view text);
   void literal(std::string_view text, std::string_view next);

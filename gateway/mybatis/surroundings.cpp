@@ -21,10 +21,6 @@ std::string_view take_last(std::string_view& sql) {
   return taken;
 }
 
-bool has_word(std::string_view name, std::string_view list) {
-  return std::ranges::any_of(words_of(name), [&](const std::string& word) { return is_among(word, list); });
-}
-
 /// Whether `before` ends with a key of ORDER BY.
 bool ends_with_sort_key(std::string_view before) {
   const std::string_view last = take_last(before);
@@ -91,9 +87,12 @@ std::string stand_in(std::string_view name, std::string_view before, std::string
     last = take_last(rest);
   }
   const std::string_view next = trim(after);
-  if (is_among(last, "from join into update table exists truncate")) return snake_case(name);
+  if (is_among(last, "from join into update table exists truncate"))
+    return is_among(name, "table") ? "table_name" : snake_case(name);
+  if (is_among(last, "escape")) return "'!'";
   if (quoted || last == ".") return std::string(column);
   if (is_among(last, "by")) return "1";
+  if (is_among(last, "select") && has_word(name, "distinct top limit hint")) return "";
   if (is_among(last, "select distinct"))
     return is_among(leading_name(next), "from") || next.empty() ? "*" : "1";
   if (next.find_first_of("=<>!") == 0 || is_among(leading_name(next), "in like is between not"))
@@ -106,7 +105,7 @@ std::string stand_in(std::string_view name, std::string_view before, std::string
   while (last == "(" && is_among(trailing_name(trim(rest)), "where and or on")) last = take_last(rest);
   if (is_among(last, "where and or on having when")) return "1 = 1";
   if (is_among(last, "= < > ( , + - / like between then else"))
-    return has_word(name, "column field key") ? std::string(column) : "1";
+    return has_word(name, "column columns cols field fields key keys") ? std::string(column) : "1";
   if (is_among(last, "in")) return "(1)";
   if (ends_with_sort_key(before) && has_word(name, "dir direction order sort asc desc type") &&
       !has_word(name, "limit by"))

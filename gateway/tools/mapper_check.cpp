@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "access/shapes.hpp"
 #include "access/tables.hpp"
 #include "mybatis/mapper_review.hpp"
 #include "tools/dialects.hpp"
@@ -14,6 +15,8 @@ namespace {
 
 constexpr auto catalog_patience = std::chrono::seconds(5);
 
+using MapperTableShapes = std::vector<std::optional<access::VisibleShape>>;
+
 /// Asks the catalog once for each list of tables, and does without it once it has failed.
 class MapperShapes {
  public:
@@ -25,7 +28,7 @@ class MapperShapes {
       notes_.add("Tables and columns were not checked: set dataSource, and no other dialect.");
   }
 
-  const mybatis::KnownShapes& of(const sql::Statement& statement) {
+  const MapperTableShapes& of(const sql::Statement& statement) {
     std::string key;
     for (const sql::TableRef& table : statement.tables)
       key += fmt::format("{}.{}.{}\n", table.catalog, table.schema, table.name);
@@ -38,7 +41,7 @@ class MapperShapes {
             view.age = catalog::recent;
             const sql::Statement parsed = sql::parse(text, syntax);
             access::check_tables(view, parsed);
-            mybatis::KnownShapes shapes;
+            MapperTableShapes shapes;
             for (const std::optional<catalog::Table>& table : tables_unless_missing(view, parsed)) {
               shapes.emplace_back();
               if (table) shapes.back() = std::move(access::visible_shapes(view, {&*table, 1})[0]);
@@ -58,14 +61,14 @@ class MapperShapes {
   const Call& call_;
   mybatis::Notes& notes_;
   const Database* database_;
-  std::map<std::string, mybatis::KnownShapes> known_;
+  std::map<std::string, MapperTableShapes> known_;
 };
 
 std::string mapper_findings(Call& call, mybatis::Project& project) {
   MapperShapes shapes(call, project);
   const mybatis::ReviewRequest request{
       call.arguments.text("filePath"), call.arguments.text("xmlSnippet"), call.arguments.boolean("simulate"),
-      [&](const sql::Statement& statement) -> const mybatis::KnownShapes& { return shapes.of(statement); }};
+      [&](const sql::Statement& statement) { return advice::Shapes(shapes.of(statement)); }};
   mybatis::MapperReview review = mybatis::review_mapper(project, request, call.request.stop_token());
   call.entry.file = review.path;
   call.entry.rows = review.findings;

@@ -60,6 +60,9 @@ test('dynamic SQL gives what MyBatis gives', async () => {
     ['a &lt; &#x62; &amp;&amp; <![CDATA[&lt; <]]>', {}, 'a < b && &lt; <'],
     ['<!DOCTYPE mapper [<!ENTITY t "users">]><mapper><select id="a">FROM &t;</select></mapper>', {}, 'FROM users'],
     ['<sql id="a">${p}</sql><sql id="b"><include refid="${r}"/></sql><select id="c"><include refid="b"><property name="r" value="a"/><property name="p" value="x"/></include></select>', {}, 'x'],
+    ['a <where>b <![CDATA[<]]>= 1</where>', {}, 'a WHERE b <= 1'],
+    ['{ call p(#{a}) }', { a: 1 }, 'call p(1)'],
+    ['${ew.getSqlSet} <if test="s.length == 2">b</if>', { ew: { sqlSet: 'a' }, s: 'xy' }, 'a b'],
     ['@Delete("DELETE FROM t WHERE a = #{a}")', { a: 1 }, 'DELETE FROM t WHERE a = 1'],
   ]) {
     assert.equal(oneLine((await render(snippet, params, { dialect })).text), sql, snippet);
@@ -75,6 +78,11 @@ test('samples fit their places', async () => {
     ['<if test="k != null">#{k}</if> <if test="k == \'big\'">b</if> <if test="k == \'small\'">c</if> <if test="n > 5 and !off">#{n}</if>', "'big' b 6"],
     ['SELECT ${columns} FROM ${prefix}job WHERE a = 1 ${params.dataScope} ORDER BY ${sort} ${direction}', 'SELECT * FROM job WHERE a = 1 ORDER BY 1 ASC'],
     ["FROM ${tableName} WHERE ${column} LIKE '%${q}%' AND b IN (${ids})", "FROM table_name WHERE id LIKE '%sample%' AND b IN (1)"],
+    ['SELECT ${distinct} a FROM ${table} WHERE b LIKE #{c} ESCAPE ${d}', "SELECT a FROM table_name WHERE b LIKE 'sample' ESCAPE '!'"],
+    ['SELECT <foreach collection="l" item="c" separator=",">${c.name}</foreach> FROM t', 'SELECT id, id FROM t'],
+    ['INTO t (${columns}) VALUES (#{price, jdbcType=${type}})', 'INTO t (id) VALUES (1.5)'],
+    ['n - #{a}, #{b}::timestamp, ANY(#{ids,jdbcType=ARRAY})', `n - 1, '2024-01-01 00:00:00'::timestamp, ANY('{"1","2"}')`],
+    ['<if test="name.length > 0">#{name}</if> <if test="ids.length > 0">a</if>', "'sample' a"],
     ['FROM t ${ew.customSqlSegment}', 'FROM t'],
     ['SET <foreach collection="m" index="k" item="v" separator=",">${k} = #{v}</foreach>', 'SET id = 1'],
   ]) {
@@ -179,6 +187,30 @@ test('a sound mapper has only its ${} reported, from its XML or its interface', 
   for (const filePath of [mapperXml, mapperJava]) {
     const { text } = await gateway.answer('mapper_check', { filePath });
     assert.deepEqual([...new Set(text.match(/^\w+ [\w-]+/gm))].sort(), ['high injection', 'low injection'], text);
+  }
+});
+
+test('generic parents, setters and other names of a parameter are understood', async () => {
+  project.write('bins/Keyed.java', 'package bins; class Keyed<K> { K code; }');
+  project.write('bins/Bin.java', 'package bins; class Bin extends Keyed<Long> { String xPos; void setLabel(String text) {} }');
+  project.write('bins/Store.java', 'package bins; interface Store<T> { int add(List<T> all); }');
+  project.write('bins/Bins.java', `package bins; interface Bins extends Store<Bin> {
+    int move(@Param("bin") Bin one, long shelf); int clear(@Param("ew") Wrapper<Bin> filter); @Select("SELECT 7") int seven(); }`);
+  const filePath = project.write('bins/Bins.xml', `<mapper namespace="bins.Bins">
+    <resultMap id="all" type="Bin"><result property="label" column="a"/><result property="XPos" column="b"/></resultMap>
+    <insert id="add">INSERT INTO bin (a) VALUES <foreach collection="list" item="b" separator=",">(#{b.code})</foreach></insert>
+    <update id="move">UPDATE bin SET a = #{param2} <if test="_parameter.containsKey('more')">, b = #{more}</if>
+      WHERE a = <if test="bin.getCode != null">#{bin.code}</if></update>
+    <delete id="clear">DELETE FROM \${prefix}bin \${ew.customSqlSegment}</delete></mapper>`);
+  const { text } = await gateway.answer('mapper_check', { filePath });
+  assert.doesNotMatch(text, /^high/m);
+  assert.match(text, /medium no-where .*If \$\{ew.customSqlSegment\} is empty/);
+
+  const sqlOf = async (id, params) => oneLine((await gateway.answer('render_sql', { statementId: `bins.Bins.${id}`, paramsJson: json(params) })).text);
+  assert.equal(await sqlOf('add'), 'INSERT INTO bin (a) VALUES (1), (2)');
+  assert.equal(await sqlOf('seven'), 'SELECT 7');
+  for (const params of [{ bin: { code: 3 }, shelf: 4 }, { one: { code: 3 }, arg1: 4 }, [{ code: 3 }, 4]]) {
+    assert.equal(await sqlOf('move', params), 'UPDATE bin SET a = 4 WHERE a = 3');
   }
 });
 

@@ -5,6 +5,7 @@ import { after, before, test } from 'node:test';
 
 import { serve, withGateway } from '../e2e/support/gateway.mjs';
 import { eventually, run, scratchFolder } from '../e2e/support/scratch.mjs';
+import { openSession, post } from '../identity/support.mjs';
 import { mapperXml, withoutDatabase, workspace } from './support.mjs';
 
 const project = workspace();
@@ -15,6 +16,11 @@ after(() => gateway.stop());
 
 const mapper = (body, namespace = 'n') => `<mapper namespace="${namespace}">\n${body}\n</mapper>\n`;
 const sqlOf = async (input) => (await gateway.answer('render_sql', input)).text;
+
+async function sleeperGone(pidFile) {
+  const commandLine = `/proc/${fs.readFileSync(pidFile, 'utf8').trim()}/cmdline`;
+  await eventually(() => !fs.existsSync(commandLine) || fs.readFileSync(commandLine).length === 0, 'the sleeper is gone');
+}
 
 test('a path is relative to the root, or absolute inside it', async () => {
   fs.symlinkSync(inRoot(mapperXml), inRoot('link.xml'));
@@ -98,6 +104,20 @@ test('the render command gets its arguments apart, and nothing of the gateway', 
   }
 });
 
+test('cancelling the call ends the render command', async () => {
+  const pidFile = path.join(scratchFolder(), 'pid');
+  const render_command = ['sh', '-c', `sleep 600 & echo $! > "${pidFile}.new"; mv "${pidFile}.new" "${pidFile}"; wait`];
+  await withGateway(withoutDatabase(project.root, { render_command, render_timeout: '600s' }), async ({ url }) => {
+    const session = await openSession(url);
+    const params = { name: 'render_sql', arguments: { filePath: project.write('slow.sql', 'a') } };
+    const rendering = post(url, session, { id: 5, method: 'tools/call', params });
+    await eventually(() => fs.existsSync(pidFile), 'the command begins');
+    await post(url, session, { method: 'notifications/cancelled', params: { requestId: 5 } });
+    await rendering;
+    await sleeperGone(pidFile);
+  });
+});
+
 test('a render command that fails says how, and leaves no process', async () => {
   const filePath = project.write('orders.sql', 'a');
   const pidFile = path.join(scratchFolder(), 'pid');
@@ -111,8 +131,7 @@ test('a render command that fails says how, and leaves no process', async () => 
   await withGateway(withoutDatabase(project.root, { ...settings, render_timeout: '2s' }), async (own) => {
     assert.match(await own.failure('EXTERNAL_RENDER_FAILED', 'render_sql', { filePath, statementId: 'slow' }), /timed out/);
   });
-  const commandLine = `/proc/${fs.readFileSync(pidFile, 'utf8').trim()}/cmdline`;
-  await eventually(() => !fs.existsSync(commandLine) || fs.readFileSync(commandLine).length === 0, 'the sleeper is gone');
+  await sleeperGone(pidFile);
   await withGateway(withoutDatabase(project.root, { render_command: ['./none'] }), async (own) => {
     assert.match(await own.failure('EXTERNAL_RENDER_FAILED', 'render_sql', { filePath }), /could not be started/);
   });
