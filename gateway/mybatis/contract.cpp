@@ -34,6 +34,19 @@ bool selects_with(const Element& element, const Definition& statement) {
                              [&](const Element& child) { return selects_with(child, statement); });
 }
 
+/// Whether a @One, a @Many or an @Arg of the method names the statement.
+bool selects_with(const JavaMethod& method, const Definition& statement) {
+  for (const Annotation& annotation : method.annotations) {
+    for (const auto& argument : annotation.arguments) {
+      const JavaTokens tokens = argument.second;
+      for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
+        if (tokens[i].is("select") && simple_name(tokens[i + 2].text) == statement.id()) return true;
+      }
+    }
+  }
+  return false;
+}
+
 void check_reference(Project& project, const Mapper& mapper, const Element& element,
                      std::string_view attribute, std::string_view kind, Remarks& remarks) {
   for (const std::string_view written : config::split(element[attribute], ',')) {
@@ -216,6 +229,8 @@ void check_statement_contract(Project& project, const Definition& statement, Rem
   }
   const bool inherited = !ancestry.missing.empty() && is_among(statement.id(), base_mapper_methods);
   if (inherited || std::ranges::count(names, statement.id()) > 0 ||
+      std::ranges::any_of(declared->methods,
+                          [&](const JavaMethod& method) { return selects_with(method, statement); }) ||
       std::ranges::any_of(mapper.elements, [&](const Element& other) {
         return other.name == "resultMap" && selects_with(other, statement);
       })) {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.hpp"
 #include "mybatis/contract.hpp"
@@ -92,7 +93,8 @@ class ScriptChecker {
       std::vector<std::string> names = *input.instead;
       if (of_method)
         std::erase_if(names, [](const std::string& name) {
-          return is_digit(name.back()) && (name.starts_with("param") || name.starts_with("arg"));
+          return is_digit(name.back()) &&
+                 (is_digit(name.front()) || name.starts_with("param") || name.starts_with("arg"));
         });
       remarks_.add(configurable ? Severity::medium : Severity::high,
                    of_method ? "unknown-param" : "unknown-property", *input.mapper, input.line,
@@ -101,6 +103,12 @@ class ScriptChecker {
                                      names.empty() ? "none" : join(names))
                        : fmt::format("{} has no property {}.", input.parent->java.type.name, input.name),
                    suggestion(input.name, names, of_method ? "Name one with @Param." : "Correct the name."));
+    } else if (at_root && !input.name.empty() && is_digit(input.name.front()) &&
+               signature.named[input.name].known()) {
+      remarks_.add(Severity::medium, "missing-param", *input.mapper, input.line,
+                   "MyBatis knows a parameter as " + input.name +
+                       " only before 3.4.2, or with useActualParamName off.",
+                   "Name it with @Param.");
     } else if (at_root && std::ranges::count(signature.unannotated, input.name) > 0) {
       remarks_.add(
           Severity::medium, "missing-param", *input.mapper, input.line,
@@ -131,6 +139,7 @@ class ScriptChecker {
                  "Keep user input out of that.");
     }
     const bool generated = shown.starts_with("${ew.") || (splice.input != nullptr && splice.input->settled);
+    if (generated && !framework_splices_.insert(shown).second) return;
     add(generated ? Severity::low : Severity::high, "injection", part,
         shown + (generated ? " pastes in SQL that a framework builds."
                            : " is pasted into the SQL unescaped, so whoever controls it can inject SQL."),
@@ -142,6 +151,8 @@ class ScriptChecker {
   const Script& script_;
   const Inputs& inputs_;
   Remarks& remarks_;
+  /// Those already reported; generated criteria repeat theirs in every branch.
+  std::set<std::string> framework_splices_;
 };
 
 }  // namespace

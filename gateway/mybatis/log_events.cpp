@@ -172,29 +172,30 @@ class MarkerSearch {
   MarkerSearch(std::string_view log, const LogPrefixes& prefixes) : log_(log) {
     if (!prefixes.sql.empty()) markers_[0].text = prefixes.sql;
     if (!prefixes.values.empty()) markers_[1].text = prefixes.values;
-    for (std::size_t i = 0; i < markers_.size(); ++i) search(i, 0);
+    for (std::size_t i = 0; i < markers_.size(); ++i) {
+      const std::size_t place = position_in(log_, markers_[i].text);
+      if (place != std::string_view::npos) present_.emplace_back(&markers_[i], place);
+    }
   }
+
+  MarkerSearch(const MarkerSearch&) = delete;
 
   /// The first at or after `from`, with its place; past the end if there is none.
   std::pair<const Marker*, std::size_t> next(std::size_t from) {
-    std::size_t first = 0;
-    for (std::size_t i = 0; i < markers_.size(); ++i) {
-      if (places_[i] < from) search(i, from);
-      const bool longer =
-          places_[i] == places_[first] && markers_[i].text.size() > markers_[first].text.size();
-      if (places_[i] < places_[first] || longer) first = i;
+    std::pair<const Marker*, std::size_t> first{markers_.data(), std::string_view::npos};
+    for (auto& [marker, place] : present_) {
+      if (place < from) place = position_in(log_, marker->text, std::min(from, log_.size()));
+      if (place < first.second || (place == first.second && marker->text.size() > first.first->text.size()))
+        first = {marker, place};
     }
-    return {&markers_[first], places_[first]};
+    return first;
   }
 
  private:
-  void search(std::size_t marker, std::size_t from) {
-    places_[marker] = position_in(log_, markers_[marker].text, std::min(from, log_.size()));
-  }
-
   std::string_view log_;
   std::array<Marker, log_markers.size()> markers_ = log_markers;
-  std::array<std::size_t, log_markers.size()> places_{};
+  /// The few that the log has, each with its next place.
+  std::vector<std::pair<const Marker*, std::size_t>> present_;
 };
 
 }  // namespace

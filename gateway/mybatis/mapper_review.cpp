@@ -72,7 +72,7 @@ class Simulation {
   /// Returns what to say of its extent.
   std::string run(std::size_t most, Remarks& remarks) {
     const auto [choices, complete] = samples_.combinations(most);
-    std::map<std::string, std::vector<std::string>> findings_by_sql;
+    std::map<std::string, Judged> findings_by_sql;
     Budget budget(std::size_t{256} << 20);
     for (const Samples::Choice& choice : choices) {
       const std::optional<Rendering> rendering = rendered(choice, budget);
@@ -87,7 +87,7 @@ class Simulation {
       if (rendering->fails && !usual) continue;
       const auto [entry, fresh] = findings_by_sql.try_emplace(rendering->sql);
       if (fresh) entry->second = judge(rendering->sql, usual);
-      for (const std::string& key : entry->second) witness(seen_.at(key), choice);
+      for (const auto& [key, finding] : entry->second) witness(seen_.at(key), finding, choice);
     }
     for (const std::string& key : order_) report(seen_.at(key), remarks);
     return fmt::format("{}{} combination{}, {} distinct SQL", complete ? "" : "only the first ",
@@ -95,9 +95,13 @@ class Simulation {
   }
 
  private:
+  /// What is wrong with one SQL text, under the keys of `seen_`.
+  using Judged = std::vector<std::pair<std::string, advice::Finding>>;
+
   struct Seen {
-    advice::Finding finding;
     Spot spot;
+    /// As it reads for the example.
+    advice::Finding finding{};
     /// The choice with the fewest differences that shows it, and the differences that all such have.
     std::optional<Samples::Choice> example{};
     std::size_t distance = 0;
@@ -156,9 +160,8 @@ class Simulation {
     return found;
   }
 
-  /// The keys in `seen_` of what is wrong with it.
-  std::vector<std::string> judge(const std::string& sql, bool usual) {
-    std::vector<std::string> keys;
+  Judged judge(const std::string& sql, bool usual) {
+    Judged judged;
     const auto keep = [&](advice::Finding finding, std::string_view subject) {
       const bool of_name = is_among(finding.rule, name_rules);
       // Literals differ between combinations, so only a name tells two findings of a rule apart.
@@ -167,13 +170,12 @@ class Simulation {
       if (!seen_.contains(key)) {
         // A name that the template does not spell out is a stand-in for `${}`.
         if (of_name && !spot_of(script_.body, word)) return;
-        seen_.emplace(
-            key, Seen{std::move(finding), spot_or_start(spot_of(script_.body, subject) ? subject : word)});
+        seen_.emplace(key, Seen{spot_or_start(spot_of(script_.body, subject) ? subject : word)});
         order_.push_back(key);
       }
-      keys.push_back(std::move(key));
+      judged.emplace_back(std::move(key), std::move(finding));
     };
-    if (sql.empty() || sql.starts_with('{')) return keys;
+    if (sql.empty() || sql.starts_with('{')) return judged;
     try {
       const sql::Statement statement = sql::parse_strictly(sql, project_.syntax());
       for (advice::Finding& finding : findings_on(statement, usual)) {
@@ -183,7 +185,7 @@ class Simulation {
     } catch (const sql::Unreadable& fault) {
       const std::size_t start =
           utf8::prefix(sql, fault.place.begin - std::min(fault.place.begin, 40U)).size();
-      if (!usual && !request_.simulate) return keys;
+      if (!usual && !request_.simulate) return judged;
       keep(
           {Severity::medium,
            "syntax",
@@ -193,15 +195,16 @@ class Simulation {
            usual ? "Correct it, unless a ${} or another dialect is the cause." : "Guard against such input."},
           "");
     }
-    return keys;
+    return judged;
   }
 
-  void witness(Seen& seen, const Samples::Choice& choice) const {
+  void witness(Seen& seen, const advice::Finding& finding, const Samples::Choice& choice) const {
     const std::vector<std::string> differences = samples_.differences(choice);
     if (!seen.example) seen.causes = differences;
     std::erase_if(seen.causes,
                   [&](const std::string& cause) { return std::ranges::count(differences, cause) == 0; });
     if (seen.example && seen.distance <= differences.size()) return;
+    seen.finding = finding;
     seen.example = choice;
     seen.distance = differences.size();
   }

@@ -48,7 +48,10 @@ Samples::Samples(Project& project, const Script& script, const Inputs& inputs)
   for (const Input& input : inputs.all) {
     const bool plain = type_named(input.java.type.name) != ValueType::unknown || !input.members.empty();
     const JavaClass* type = plain ? nullptr : class_of(project, input.java);
-    if (type != nullptr && !type->constants.empty())
+    // MyBatis-Plus stores an enum's @EnumValue, not its name.
+    if (type != nullptr && !type->constants.empty() &&
+        std::ranges::none_of(type->fields,
+                             [](const JavaField& field) { return field.annotation("EnumValue") != nullptr; }))
       enum_constants_[input.number] = type->constants.front().name;
     list_options(input);
   }

@@ -42,6 +42,7 @@ Signature signature_of_method(Project& project, const JavaMethod& method, const 
       found.unannotated.push_back(parameters[i]->name);
       names.emplace_back(parameters[i]->name, type);
       names.emplace_back("arg" + std::to_string(i), type);
+      names.emplace_back(std::to_string(i), type);
     }
     names.emplace_back("param" + std::to_string(i + 1), type);
     std::vector<std::string>& aliases = found.aliases.emplace_back(1, parameters[i]->name);

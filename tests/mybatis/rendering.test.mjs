@@ -195,15 +195,17 @@ test('generic parents, setters and other names of a parameter are understood', a
   project.write('bins/Bin.java', 'package bins; class Bin extends Keyed<Long> { String xPos; void setLabel(String text) {} }');
   project.write('bins/Store.java', 'package bins; interface Store<T> { int add(List<T> all); }');
   project.write('bins/Bins.java', `package bins; interface Bins extends Store<Bin> {
-    int move(@Param("bin") Bin one, long shelf); int clear(@Param("ew") Wrapper<Bin> filter); @Select("SELECT 7") int seven(); }`);
+    int move(@Param("bin") Bin one, long shelf); int clear(@Param("ew") Wrapper<Bin> filter);
+    @Select("SELECT 7") @Results(@Result(one = @One(select = "nested"))) int seven(); }`);
   const filePath = project.write('bins/Bins.xml', `<mapper namespace="bins.Bins">
     <resultMap id="all" type="Bin"><result property="label" column="a"/><result property="XPos" column="b"/></resultMap>
     <insert id="add">INSERT INTO bin (a) VALUES <foreach collection="list" item="b" separator=",">(#{b.code})</foreach></insert>
     <update id="move">UPDATE bin SET a = #{param2} <if test="_parameter.containsKey('more')">, b = #{more}</if>
       WHERE a = <if test="bin.getCode != null">#{bin.code}</if></update>
+    <select id="nested" resultType="int">SELECT 1</select>
     <delete id="clear">DELETE FROM \${prefix}bin \${ew.customSqlSegment}</delete></mapper>`);
   const { text } = await gateway.answer('mapper_check', { filePath });
-  assert.doesNotMatch(text, /^high/m);
+  assert.doesNotMatch(text, /^high|missing-method/m);
   assert.match(text, /medium no-where .*If \$\{ew.customSqlSegment\} is empty/);
 
   const sqlOf = async (id, params) => oneLine((await gateway.answer('render_sql', { statementId: `bins.Bins.${id}`, paramsJson: json(params) })).text);
@@ -223,6 +225,10 @@ test('simulate gives parameters that leave a DELETE without a WHERE', async () =
   const each = (form) => Array.from({ length: 30 }, (_, i) => `<if test="p${i} != null">${form(i)}</if>`).join('');
   const wide = `UPDATE t <set>${each((i) => `c${i} = #{p${i}},`)}</set> <where><if test="id != null">id = #{id}</if></where>`;
   assert.match((await gateway.answer('mapper_check', { xmlSnippet: wide, simulate: true })).text, /only the first 256 [^]*no-where \(line 1, when id = null/);
+
+  const chosen = 'SELECT <trim suffixOverrides=","><if test="a != null">a,</if><if test="b != null">b,</if></trim> FROM t WHERE <if test="c != null">c</if>';
+  const [, given, shown] = /syntax .*paramsJson (.*?)\): .* near `(.*?)`/.exec((await gateway.answer('mapper_check', { xmlSnippet: chosen, simulate: true })).text);
+  assert.equal((await render(chosen, given)).text, shown, 'the finding is that of its parameters');
 
   const guarded = 'DELETE FROM t <where><if test="a != null">a = #{a}</if><if test="a == null">a IS NULL</if></where>';
   assert.doesNotMatch((await gateway.answer('mapper_check', { xmlSnippet: guarded, simulate: true })).text, /no-where/);
