@@ -18,7 +18,6 @@ std::string quoted(const source::Session& session, std::string_view name) {
 }
 
 std::string spelled(const source::Session& session, std::string_view name) {
-  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
   const auto is_plain = [&](char c) {
     if (to_lower(c) != c) return !session.has(SLUICE_FOLDS_TO_LOWER);
     if (to_upper(c) != c) return !session.has(SLUICE_FOLDS_TO_UPPER);

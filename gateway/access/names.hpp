@@ -6,15 +6,12 @@
 #include <string_view>
 
 #include "access/view.hpp"
+#include "base/text.hpp"
 #include "catalog/lookups.hpp"
 #include "sql/statement.hpp"
 
 // Names as a statement has them.
 namespace sluice::access {
-
-constexpr bool is_ascii(char c) {
-  return (c & 0x80) == 0;
-}
 
 std::string quoted(const source::Session& session, std::string_view name);
 

@@ -12,7 +12,7 @@ namespace {
 constexpr std::string_view generated_as = "generated as ";
 
 bool is_word_part(char c) {
-  return c == '_' || (c >= '0' && c <= '9') || to_lower(c) != to_upper(c);
+  return c == '_' || is_digit(c) || to_lower(c) != to_upper(c);
 }
 
 /// Takes one character from the start of `text`.

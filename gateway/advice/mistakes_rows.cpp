@@ -11,10 +11,6 @@
 namespace sluice::advice {
 namespace {
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 /// The number of columns of each SELECT, VALUES and set operation, where that is certain.
 class Widths {
  public:

@@ -57,6 +57,7 @@ int call(const Target& target, const std::string& tool, const std::string& argum
   for (const mcp::Tool& listed : gateway.tools(request)) names.push_back(listed.name);
   const bool lacks_prefix = std::ranges::count(names, prefix + tool) > 0 || !tool.starts_with(prefix);
 
+  const log::Delay until_printed;
   auto reply = replied.get_future();
   gateway.call_tool(request, lacks_prefix ? prefix + tool : tool, std::move(parsed),
                     [&](mcp::Outcome<mcp::ToolResult> outcome) { replied.set_value(std::move(outcome)); });

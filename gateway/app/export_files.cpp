@@ -13,6 +13,7 @@
 #include <system_error>
 
 #include "base/crypto.hpp"
+#include "base/text.hpp"
 #include "base/utc.hpp"
 #include "state/store.hpp"
 #include "writes/wording.hpp"
@@ -78,7 +79,7 @@ class StandardOutput final : public DescriptorSink {
     // Rows that go to the terminal are their own progress.
     if (!isatty(STDERR_FILENO) || isatty(STDOUT_FILENO)) return;
     const std::chrono::duration<double> elapsed = source::Clock::now() - began_;
-    fmt::print(stderr, "\r{}, {:.1f} MiB, {:.0f} s\x1b[K", writes::rows_in_words(rows),
+    fmt::print(stderr, "\r{}, {:.1f} MiB, {:.0f} s\x1b[K", counted(rows, "row"),
                static_cast<double>(bytes) / (1 << 20), elapsed.count());
     shown_ = true;
   }
@@ -136,8 +137,7 @@ class StandardOutputOutlet final : public tools::Outlet {
       tools::Answer answer = tools::stream_export(call, request, output, stop_);
       output->erase_progress();
       if (isatty(STDERR_FILENO))
-        answer.notes.insert(answer.notes.begin(),
-                            fmt::format("Exported {}.", writes::rows_in_words(*answer.rows)));
+        answer.notes.insert(answer.notes.begin(), fmt::format("Exported {}.", counted(*answer.rows, "row")));
       return answer;
     } catch (const Error&) {
       output->erase_progress();
@@ -169,7 +169,7 @@ class FileOutlet final : public tools::Outlet {
       file->complete();
       answer.data = JsonText::of(path.native());
       answer.notes.insert(answer.notes.begin(), fmt::format("The file holds {}, and is kept for a day.",
-                                                            writes::rows_in_words(*answer.rows)));
+                                                            counted(*answer.rows, "row")));
       return answer;
     } catch (...) {
       file->discard();

@@ -8,7 +8,6 @@
 #include "base/log.hpp"
 #include "base/pause.hpp"
 #include "base/text.hpp"
-#include "config/text_file.hpp"
 
 namespace sluice::app {
 namespace {
@@ -88,7 +87,7 @@ void Reloader::reload() {
     begin_inspections();
   } catch (const std::exception& faults) {
     log::error(fmt::format("{} was not reloaded, and the settings stay as they were:", target_.name));
-    std::ranges::for_each(config::split(faults.what(), '\n'), log::error);
+    std::ranges::for_each(split(faults.what(), '\n'), log::error);
   }
 }
 

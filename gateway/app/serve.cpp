@@ -34,18 +34,20 @@ std::future<void> try_connections(service::Gateway& gateway) {
   return future;
 }
 
-/// Anyone may ask, so it gives no reasons; the log has them.
-http::Readiness readiness_of(const tools::Databases& databases) {
+/// Anyone may ask, so it gives no reasons, and names the sources only where anyone may list them.
+http::Readiness readiness_of(const service::Snapshot& snapshot) {
   bool any_up = false, required_up = true;
   Json sources = Json::object();
-  for (const tools::Database& database : databases) {
+  for (const tools::Database& database : snapshot.everything().databases) {
     const source::Health health = database.source().health();
     any_up |= health.is_up();
     required_up &= health.is_up() || !database.settings().required;
     sources[database.settings().name] = health.status();
   }
   const bool ready = any_up && required_up;
-  return {ready, Json{{"ready", ready}, {"sources", sources}}.dump()};
+  Json body = {{"ready", ready}};
+  if (!snapshot.settings.identifies_callers() && snapshot.settings.roles.empty()) body["sources"] = sources;
+  return {ready, body.dump()};
 }
 
 void check_exposure(const config::Settings& settings) {
@@ -120,8 +122,7 @@ int serve_http(const Target& target, const Start& start, void (*on_listening)(co
   service::Gateway gateway(settings, all_drivers, /*probing=*/true);
   gateway.set_outlet(link_outlet());
   const http::Options options = options_for(settings, gateway);
-  http::Server server(gateway, options,
-                      [&] { return readiness_of(gateway.snapshot()->everything().databases); });
+  http::Server server(gateway, options, [&] { return readiness_of(*gateway.snapshot()); });
   const Reloader reloader(target, start.stamps, gateway, interruption,
                           [&](const config::Settings& next) { options.authenticator->update(next); });
   const std::stop_callback on_signal(interruption.token(), [&] { server.stop(); });

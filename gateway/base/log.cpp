@@ -34,6 +34,7 @@ std::string log_line(std::string_view level, std::string_view message) {
 class Outlet {
  public:
   std::atomic<bool> only_errors = false;
+  std::atomic<bool> delayed = false;
 
   void redirect(int descriptor) { descriptor_ = descriptor; }
 
@@ -72,7 +73,7 @@ class Outlet {
   /// whether anything was written.
   bool drain() {
     const std::size_t before = written_;
-    while (written_ < kept_.size() && is_ready()) {
+    while (written_ < kept_.size() && !delayed && is_ready()) {
       std::string_view piece = std::string_view(kept_).substr(written_, PIPE_BUF);
       if (const std::size_t end = piece.rfind('\n'); end != std::string_view::npos)
         piece = piece.substr(0, end + 1);
@@ -113,6 +114,15 @@ void write_to(const std::string& path) {
 
 void only_errors() {
   outlet().only_errors = true;
+}
+
+Delay::Delay() {
+  outlet().delayed = true;
+}
+
+Delay::~Delay() {
+  outlet().delayed = false;
+  outlet().add({});
 }
 
 void info(std::string_view message) {

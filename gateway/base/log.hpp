@@ -17,6 +17,14 @@ void write_to(const std::string& path);
 /// Drops the lines below `error`, for commands that report on their own.
 void only_errors();
 
+/// While one lasts, lines are kept back, so that a command's own words come first on standard error.
+struct Delay {
+  Delay();
+  Delay(const Delay&) = delete;
+  Delay& operator=(const Delay&) = delete;
+  ~Delay();
+};
+
 void info(std::string_view message);
 void warning(std::string_view message);
 void error(std::string_view message);

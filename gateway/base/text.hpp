@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,6 +17,14 @@ constexpr char to_upper(char c) {
   return c >= 'a' && c <= 'z' ? static_cast<char>(c - ('a' - 'A')) : c;
 }
 
+constexpr bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
+constexpr bool is_ascii(char c) {
+  return (c & 0x80) == 0;
+}
+
 std::string to_lower(std::string_view text);
 bool equal_ignoring_case(std::string_view a, std::string_view b);
 
@@ -29,5 +38,12 @@ bool matches(std::string_view pattern, std::string_view text, std::string_view w
 std::vector<std::string> close_names(std::string_view name, std::span<const std::string> candidates);
 
 std::string join(std::span<const std::string> parts, std::string_view separator = ", ");
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// "1 row", "12 rows".
+std::string counted(std::uint64_t count, std::string_view noun);
+
+/// "-0.01250e7" gives "125".
+std::string significant_digits(std::string_view number);
 
 }  // namespace sluice

@@ -12,9 +12,8 @@ namespace {
 
 bool is_variable_name(std::string_view name) {
   const auto starts_name = [](char c) { return c == '_' || (to_lower(c) >= 'a' && to_lower(c) <= 'z'); };
-  return !name.empty() && starts_name(name.front()) && std::all_of(name.begin(), name.end(), [&](char c) {
-    return starts_name(c) || (c >= '0' && c <= '9');
-  });
+  return !name.empty() && starts_name(name.front()) &&
+         std::all_of(name.begin(), name.end(), [&](char c) { return starts_name(c) || is_digit(c); });
 }
 
 std::string_view take_line(std::string_view& rest) {

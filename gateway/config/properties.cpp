@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cstdint>
 
+#include "base/text.hpp"
 #include "config/text_file.hpp"
 
 namespace sluice::config {

@@ -12,11 +12,6 @@
 namespace sluice::config {
 namespace {
 
-bool is_utf8(std::string_view text) {
-  while (const std::size_t length = utf8::character_length(text)) text.remove_prefix(length);
-  return text.empty();
-}
-
 std::string to_utf8(std::string_view bytes) {
   const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(bytes[at]); };
   std::u16string units;
@@ -28,7 +23,7 @@ std::string to_utf8(std::string_view bytes) {
     }
   } else {
     if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
-    if (is_utf8(bytes)) return std::string(bytes);
+    if (utf8::is_valid(bytes)) return std::string(bytes);
     for (std::size_t at = 0; at < bytes.size(); ++at) units += byte(at);
   }
   std::string text;
@@ -74,16 +69,6 @@ void append_utf16(std::string& out, std::u16string_view text) {
   } catch (const conv::conversion_error&) {
     throw BadSettings("a UTF-16 character lacks half of its surrogate pair");
   }
-}
-
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  for (std::size_t end = 0; (end = text.find(separator)) != std::string_view::npos;) {
-    parts.push_back(text.substr(0, end));
-    text.remove_prefix(end + 1);
-  }
-  parts.push_back(text);
-  return parts;
 }
 
 std::filesystem::path folder_of(const std::filesystem::path& file) {

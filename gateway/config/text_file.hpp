@@ -4,7 +4,6 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace sluice::config {
 
@@ -19,8 +18,6 @@ std::string read_text(const std::filesystem::path& file);
 
 /// Appends UTF-16 text as UTF-8. Throws BadSettings at half a surrogate pair.
 void append_utf16(std::string& out, std::u16string_view text);
-
-std::vector<std::string_view> split(std::string_view text, char separator);
 
 /// The absolute folder that holds `file`. A link is not followed: its own neighbours count.
 std::filesystem::path folder_of(const std::filesystem::path& file);

@@ -41,7 +41,7 @@ std::optional<std::size_t> quantity(std::string_view text, std::span<const Unit>
 }
 
 bool fits_in_name(char c) {
-  return (to_lower(c) >= 'a' && to_lower(c) <= 'z') || (c >= '0' && c <= '9') || c == '_' || c == '-';
+  return (to_lower(c) >= 'a' && to_lower(c) <= 'z') || is_digit(c) || c == '_' || c == '-';
 }
 
 }  // namespace

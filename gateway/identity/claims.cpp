@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "config/text_file.hpp"
+#include "base/text.hpp"
 #include "identity/jwt.hpp"
 #include "mcp/jsonrpc.hpp"
 
@@ -32,7 +32,7 @@ std::set<std::string_view> values_of(const Json& claims, std::string_view path) 
     if (!value.is_string()) continue;
     const std::string& text = value.get_ref<const std::string&>();
     if (path == "scope" || path == "scp") {
-      for (const std::string_view scope : config::split(text, ' ')) values.insert(scope);
+      for (const std::string_view scope : split(text, ' ')) values.insert(scope);
     } else {
       values.insert(text);
     }

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "base/crypto.hpp"
-#include "config/text_file.hpp"
+#include "base/text.hpp"
 #include "mcp/jsonrpc.hpp"
 #include "mcp/parse_json.hpp"
 
@@ -63,7 +63,7 @@ std::string_view text_of(const Json& object, std::string_view name) {
 
 std::optional<Jwt> Jwt::parse(std::string_view text) {
   if (std::ranges::count(text, '.') != 2) return std::nullopt;
-  const std::vector<std::string_view> parts = config::split(text, '.');
+  const std::vector<std::string_view> parts = split(text, '.');
   Jwt token{text, decode_part(parts.at(0)), decode_part(parts.at(1))};
   if (!token.header.is_object() || !token.claims.is_object()) return std::nullopt;
   return token;

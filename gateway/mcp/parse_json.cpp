@@ -9,17 +9,10 @@
 #include <string>
 #include <utility>
 
+#include "base/text.hpp"
+
 namespace sluice::mcp {
 namespace {
-
-/// "-0.01250e7" gives "125".
-std::string significant_digits(std::string_view number) {
-  std::string digits(number.substr(0, number.find_first_of("eE")));
-  std::erase_if(digits, [](char c) { return c < '0' || c > '9'; });
-  digits.erase(0, digits.find_first_not_of('0'));
-  digits.erase(digits.find_last_not_of('0') + 1);
-  return digits;
-}
 
 Json exact_number(std::string_view text) {
   double value = 0;

@@ -7,7 +7,6 @@
 #include <filesystem>
 
 #include "base/text.hpp"
-#include "config/text_file.hpp"
 #include "mybatis/annotations.hpp"
 #include "mybatis/names.hpp"
 
@@ -49,7 +48,7 @@ bool selects_with(const JavaMethod& method, const Definition& statement) {
 
 void check_reference(Project& project, const Mapper& mapper, const Element& element,
                      std::string_view attribute, std::string_view kind, Remarks& remarks) {
-  for (const std::string_view written : config::split(element[attribute], ',')) {
+  for (const std::string_view written : split(element[attribute], ',')) {
     const std::string_view reference = trim(written);
     if (reference.empty() || !project.definitions(kind, reference, mapper).empty()) continue;
     // MyBatis-Plus makes result maps, and an interface may declare them or have statements in annotations.

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "config/text_file.hpp"
 #include "mybatis/entity.hpp"
 #include "mybatis/names.hpp"
 #include "mybatis/parameter_literals.hpp"
@@ -91,7 +90,7 @@ class CrudWriter {
   /// In the dialect's quotes, if it has quotes or needs them.
   std::string name(std::string_view written) {
     std::vector<std::string> parts;
-    for (const std::string_view part : config::split(written, '.')) {
+    for (const std::string_view part : split(written, '.')) {
       const std::string_view bare = without_quotes(part);
       const bool needs_quotes = bare.empty() || sql::is_reserved(*syntax_.dialect, bare) ||
                                 leading_name(bare) != bare || is_digit(bare[0]);

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "config/text_file.hpp"
+#include "base/text.hpp"
 #include "mybatis/java.hpp"
 #include "mybatis/names.hpp"
 
@@ -50,7 +50,7 @@ std::vector<JavaToken> tokenize_java(std::string_view source) {
 
 std::string string_of(const JavaToken& token) {
   if (token.kind != JavaToken::Kind::text_block) return unescape_java(token.text);
-  const auto lines = config::split(token.text.substr(token.text.find('\n') + 1), '\n');
+  const auto lines = split(token.text.substr(token.text.find('\n') + 1), '\n');
   std::size_t margin = std::string_view::npos;
   for (const std::string_view& line : lines) {
     margin = std::min({margin, line.find_first_not_of(" \t"), &line == &lines.back() ? line.size() : margin});

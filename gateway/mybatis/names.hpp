@@ -4,11 +4,9 @@
 #include <string_view>
 #include <vector>
 
-namespace sluice::mybatis {
+#include "base/text.hpp"
 
-constexpr bool is_digit(char c) {
-  return c >= '0' && c <= '9';
-}
+namespace sluice::mybatis {
 
 constexpr bool is_blank(char c) {
   return static_cast<unsigned char>(c) <= ' ';

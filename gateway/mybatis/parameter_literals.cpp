@@ -14,12 +14,9 @@ namespace {
 std::string array_text(const Value& list) {
   std::vector<std::string> items;
   for (const Value& item : list.items()) {
-    std::string text;
-    for (const char c : item.is(Value::Kind::list) ? "" : item.java_text())
-      text.append(c == '"' || c == '\\' ? 1 : 0, '\\') += c;
     items.push_back(item.is(Value::Kind::list)   ? array_text(item)
                     : item.is(Value::Kind::null) ? "NULL"
-                                                 : '"' + text + '"');
+                                                 : sql::array_item(item.java_text()));
   }
   return '{' + join(items, ",") + '}';
 }

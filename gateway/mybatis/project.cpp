@@ -4,7 +4,6 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "config/text_file.hpp"
 #include "mybatis/annotations.hpp"
 #include "mybatis/index.hpp"
 #include "mybatis/names.hpp"
@@ -126,7 +125,7 @@ std::vector<const JavaClass*> Project::classes(std::string name, std::string_vie
   return look_up(need, [&] {
     std::vector<const JavaClass*> found;
     // A nested class is in the file of one of the classes around it.
-    auto parts = config::split(name, '.');
+    auto parts = split(name, '.');
     for (unsigned tried = 0; tried < 4 && found.empty() && !parts.empty(); ++tried, parts.pop_back()) {
       for (const std::string& path : nearest_first(index_->java_files(parts.back()), from)) {
         try {

@@ -8,7 +8,6 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "config/text_file.hpp"
 #include "mybatis/names.hpp"
 #include "mybatis/surroundings.hpp"
 #include "mybatis/value.hpp"
@@ -294,7 +293,7 @@ std::string mapper_method(const sql::Statement& statement, JavaTarget& target) {
   sql += without_tokens(statement.text({at, statement.span.end}));
 
   std::vector<std::string> lines;
-  for (const std::string_view line : config::split(trim(sql), '\n'))
+  for (const std::string_view line : split(trim(sql), '\n'))
     lines.push_back(java_string(std::string(line) + '\n'));
   lines.back().erase(lines.back().size() - 3, 2);
   using Kind = sql::StatementKind;

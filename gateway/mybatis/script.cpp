@@ -6,7 +6,6 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "config/text_file.hpp"
 #include "mybatis/annotations.hpp"
 #include "mybatis/names.hpp"
 #include "sql/literals.hpp"
@@ -19,7 +18,7 @@ constexpr unsigned max_script_depth = 200;
 
 std::vector<std::string> overrides_in(std::string_view list) {
   std::vector<std::string> found;
-  for (const std::string_view one : config::split(list, '|')) {
+  for (const std::string_view one : split(list, '|')) {
     if (!one.empty()) found.emplace_back(one);
   }
   return found;
@@ -240,7 +239,7 @@ Script compile(Project& project, const Definition& statement) {
 }
 
 Placeholder::Placeholder(std::string_view content) {
-  const auto items = config::split(content, ',');
+  const auto items = split(content, ',');
   const std::string_view head = items.empty() ? content : items.front();
   property = trim(head.substr(0, head.find(':')));
   if (head.find(':') != std::string_view::npos) jdbc_type = trim(head.substr(head.find(':') + 1));

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace sluice::service {
 
@@ -21,10 +22,9 @@ void RateLimits::admit(const std::string& caller, const config::Rate& rate, sour
   if (const auto wait = after - (now + rate.period); wait > wait.zero()) {
     refilled = after - one_call;
     const auto seconds = std::chrono::ceil<std::chrono::seconds>(wait).count();
-    throw Error(
-        ErrorCode::busy,
-        fmt::format("The rate limit of {} calls in {:g} s is used up. Retry in {} second{}.", rate.calls,
-                    std::chrono::duration<double>(rate.period).count(), seconds, seconds == 1 ? "" : "s"));
+    throw Error(ErrorCode::busy, fmt::format("The rate limit of {} calls in {:g} s is used up. Retry in {}.",
+                                             rate.calls, std::chrono::duration<double>(rate.period).count(),
+                                             counted(static_cast<std::uint64_t>(seconds), "second")));
   }
   refilled = after;
 }

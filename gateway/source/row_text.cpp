@@ -8,6 +8,7 @@
 #include <sluice/driver.hpp>
 
 #include "base/json_text.hpp"
+#include "base/text.hpp"
 
 namespace sluice::source {
 namespace {
@@ -87,25 +88,13 @@ bool append_csv_field(std::string& out, std::string_view text, bool alone) {
   return valid;
 }
 
-/// A number's digits, without the zeros that lead and trail.
-std::string significant_digits(std::string_view number) {
-  std::string digits;
-  for (const char c : number.substr(0, number.find_first_of("eE"))) {
-    if (c >= '0' && c <= '9' && (c != '0' || !digits.empty())) digits += c;
-  }
-  digits.erase(digits.find_last_not_of('0') + 1);
-  return digits;
-}
-
 /// Whether it is a JSON number that a reader who parses it into a double gets back unchanged.
 bool fits_a_double(std::string_view number) {
   const std::string_view magnitude = number.substr(number.starts_with('-') ? 1 : 0);
-  const auto is_digit = [&](std::size_t at) {
-    return at < magnitude.size() && magnitude[at] >= '0' && magnitude[at] <= '9';
-  };
+  const auto digit_at = [&](std::size_t at) { return at < magnitude.size() && is_digit(magnitude[at]); };
   const std::size_t point = magnitude.find('.');
-  if (!is_digit(0) || (magnitude[0] == '0' && is_digit(1)) ||
-      (point != magnitude.npos && !is_digit(point + 1))) {
+  if (!digit_at(0) || (magnitude[0] == '0' && digit_at(1)) ||
+      (point != magnitude.npos && !digit_at(point + 1))) {
     return false;
   }
   if (magnitude.find_first_not_of("0123456789") == magnitude.npos) {

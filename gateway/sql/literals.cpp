@@ -43,15 +43,6 @@ bool is_control_byte(char byte) {
   return static_cast<unsigned char>(byte) < 0x20 || byte == 0x7f;
 }
 
-bool is_utf8(std::string_view text) {
-  while (!text.empty()) {
-    const std::size_t length = utf8::character_length(text);
-    if (length == 0) return false;
-    text.remove_prefix(length);
-  }
-  return true;
-}
-
 std::string escape_of(char byte) {
   if (byte == '\n') return "\\n";
   if (byte == '\r') return "\\r";
@@ -112,7 +103,7 @@ std::string bytes_as_text(const LiteralForms& forms, std::string_view text) {
 std::string string_literal(const Syntax& syntax, std::string_view text) {
   const LiteralForms& forms = literal_forms_of(syntax);
   const bool has_nul = text.find('\0') != std::string_view::npos;
-  if (!is_utf8(text) || (has_nul && forms.escaping != Escaping::replace_calls))
+  if (!utf8::is_valid(text) || (has_nul && forms.escaping != Escaping::replace_calls))
     return bytes_as_text(forms, text);
 
   const bool has_controls = std::ranges::any_of(text, is_control_byte);
@@ -175,6 +166,12 @@ std::string comment_text(std::string_view text) {
     text.remove_prefix(character.size());
   }
   return safe;
+}
+
+std::string array_item(std::string_view text) {
+  std::string item = "\"";
+  for (const char c : text) item.append(c == '"' || c == '\\' ? "\\" : "") += c;
+  return item += '"';
 }
 
 }  // namespace sluice::sql

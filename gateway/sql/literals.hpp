@@ -26,4 +26,7 @@ bool is_number_literal(std::string_view text);
 /// as `\n` or `\x00`. It is not safe inside `/* */`.
 std::string comment_text(std::string_view text);
 
+/// One item inside the braces of an array's text.
+std::string array_item(std::string_view text);
+
 }  // namespace sluice::sql

@@ -8,6 +8,7 @@
 #include "sql/builtin_lists.hpp"
 #include "sql/keyword.hpp"
 #include "sql/lexer.hpp"
+#include "sql/literals.hpp"
 
 namespace sluice::sql {
 namespace {
@@ -120,13 +121,9 @@ std::string fill_named(std::string_view sql, const Syntax& syntax, const Bind& b
 
 std::string array_text(const Syntax& syntax, std::span<const std::string> items) {
   if (!has_array_literals(syntax)) return {};
-  std::string text = "{";
-  for (const std::string& item : items) {
-    text += text.size() > 1 ? ",\"" : "\"";
-    for (const char c : item) text.append(c == '"' || c == '\\' ? "\\" : "") += c;
-    text += '"';
-  }
-  return text + '}';
+  std::vector<std::string> parts;
+  for (const std::string& item : items) parts.push_back(array_item(item));
+  return '{' + join(parts, ",") + '}';
 }
 
 std::vector<const Dialect*> possible_dialects(std::string_view of_driver) {

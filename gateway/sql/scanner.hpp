@@ -5,14 +5,11 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text.hpp"
 #include "sql/grammar.hpp"
 #include "sql/statement.hpp"
 
 namespace sluice::sql {
-
-constexpr bool is_digit(char c) {
-  return c >= '0' && c <= '9';
-}
 
 constexpr bool is_space(char c) {
   return c == ' ' || (c >= '\t' && c <= '\r');

@@ -70,6 +70,17 @@ Statement parse_write(std::string_view sql, const Syntax& syntax, bool question_
   return statement;
 }
 
+bool only_adds(const Statement& statement) {
+  const auto may_alter = [&](const Node& node) {
+    const Token* word = &statement.tokens[node.token];
+    if (node.kind == NodeKind::insert)
+      return word->keyword == "replace"_kw || (word[1].keyword == "or"_kw && word[2].keyword == "replace"_kw);
+    return node.kind == NodeKind::update || node.kind == NodeKind::delete_ || node.kind == NodeKind::merge ||
+           node.kind == NodeKind::set_item;
+  };
+  return statement.kind == StatementKind::insert && std::ranges::none_of(statement.tree.nodes, may_alter);
+}
+
 bool is_write(const Statement& statement) {
   using enum StatementKind;
   if (statement.kind != query)

@@ -22,6 +22,9 @@ Statement parse_write(std::string_view sql, const Syntax& syntax, bool question_
 /// Whether a statement from `parse` belongs to `parse_write`, and not to `guard_read`.
 bool is_write(const Statement& statement);
 
+/// Whether a statement from `parse_write` is an INSERT that cannot alter or replace a row.
+bool only_adds(const Statement& statement);
+
 /// Whether it is nextval(), which `judge_call` finds harmful, and which is ordinary in a write.
 bool draws_from_sequence(const Call& call);
 

@@ -8,7 +8,6 @@
 
 #include "base/text.hpp"
 #include "base/utf8.hpp"
-#include "config/text_file.hpp"
 #include "mcp/parse_json.hpp"
 
 namespace sluice::tools {
@@ -50,7 +49,7 @@ void put_in_usual_form(const Field& field, Json& value) {
   } else if (field.type != object) {
     value = Json::array();
     for (const std::string_view item :
-         field.type == names ? config::split(text, ',') : std::vector<std::string_view>{text}) {
+         field.type == names ? split(text, ',') : std::vector<std::string_view>{text}) {
       if (!trim(item).empty()) value.push_back(trim(item));
     }
   }

@@ -9,7 +9,6 @@
 
 #include "base/text.hpp"
 #include "base/utf8.hpp"
-#include "config/text_file.hpp"
 #include "sql/literals.hpp"
 #include "sql/write_traits.hpp"
 #include "tools/arguments.hpp"
@@ -185,11 +184,10 @@ ColumnValue uuid_for(const Json& value) {
 std::string array_text(const Json& items) {
   std::vector<std::string> parts;
   for (const Json& item : items) {
-    std::string& part = parts.emplace_back(item.is_null() ? "NULL" : item.is_array() ? array_text(item) : "");
-    if (!part.empty()) continue;
-    for (const char c : item.is_string() ? item.get<std::string>() : item.dump())
-      part += c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
-    part.insert(0, 1, '"').push_back('"');
+    parts.push_back(item.is_null() ? "NULL"
+                    : item.is_array()
+                        ? array_text(item)
+                        : sql::array_item(item.is_string() ? item.get<std::string>() : item.dump()));
   }
   return '{' + join(parts, ",") + '}';
 }
@@ -236,7 +234,7 @@ ColumnValue value_for(const catalog::Column& column, const Json& value, const sq
 
   // Whether letter case matters is for the column's collation to say.
   const std::string_view text = parameter->text;
-  for (const std::string_view item : column.holds_several ? config::split(text, ',') : std::vector{text}) {
+  for (const std::string_view item : column.holds_several ? split(text, ',') : std::vector{text}) {
     const auto is_item = [&](const std::string& allowed) { return equal_ignoring_case(allowed, item); };
     if (std::ranges::none_of(column.values, is_item) && !(column.holds_several && text.empty()))
       return fmt::format("expected one of {}, received '{}'", fmt::join(column.values, ", "),

@@ -55,12 +55,7 @@ Reading read_in(const DeclaredTool& tool, const sql::Syntax& syntax) {
     sql::guard_read(statement);
     return {syntax};
   }
-  sql::parse_write(text, syntax);
-  const bool may_replace = statement.root == sql::no_index ||
-                           !equal_ignoring_case(statement.tokens[0].value, "insert") ||
-                           equal_ignoring_case(statement.tokens[1].value, "or") ||
-                           statement.tree.child(statement.root, sql::NodeKind::on_conflict) != sql::no_index;
-  return {syntax, true, !may_replace};
+  return {syntax, true, sql::only_adds(sql::parse_write(text, syntax))};
 }
 
 /// No server is asked, so it passes if it would in any dialect that the source may have. Each call is judged

@@ -89,7 +89,7 @@ std::string take_name(std::string_view& text) {
   return name;
 }
 
-std::vector<std::string> split(std::string_view text) {
+std::vector<std::string> lines_in(std::string_view text) {
   std::vector<std::string> lines;
   while (!text.empty()) lines.emplace_back(sdk::take_until(text, '\n'));
   return lines;
@@ -97,7 +97,7 @@ std::vector<std::string> split(std::string_view text) {
 
 /// Where the result is text.
 void last_column(const PlanRows& result, Plan& plan) {
-  for (const auto& row : result.rows) std::ranges::move(split(row.back()), std::back_inserter(plan.lines));
+  for (const auto& row : result.rows) std::ranges::move(lines_in(row.back()), std::back_inserter(plan.lines));
 }
 
 void as_csv(const PlanRows& result, Plan& plan) {
@@ -109,7 +109,7 @@ void as_csv(const PlanRows& result, Plan& plan) {
       cells.push_back(sdk::value(text, text.empty() ? SLUICE_NULL : SLUICE_TEXT));
     page.add(cells);
   }
-  plan.lines = split(page.take_text().plain());
+  plan.lines = lines_in(page.take_text().plain());
 }
 
 /// `  ->  Index Scan using by_day on orders o  (cost=...)`, with conditions on lines of their own.

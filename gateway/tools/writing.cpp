@@ -216,7 +216,7 @@ class Writing {
     if (!approved || (report.rows && *report.rows <= *approved)) return false;
     reasons_.insert(reasons_.begin(),
                     fmt::format("it now touches more than the {} approved, so that approval is spent",
-                                writes::rows_in_words(*approved)));
+                                counted(*approved, "row")));
     return true;
   }
 

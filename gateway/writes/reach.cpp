@@ -112,7 +112,7 @@ std::vector<std::string> sizes_of_dropped(const access::View& view, const Change
     if (const auto rows =
             table ? view.catalog.shapes(view.lease, {&*table, 1}, view.age)[0].rows : std::nullopt)
       sentences.push_back(
-          fmt::format("{} holds about {}.", access::spelled(view.session(), *table), rows_in_words(*rows)));
+          fmt::format("{} holds about {}.", access::spelled(view.session(), *table), counted(*rows, "row")));
   }
   return sentences;
 }

@@ -6,6 +6,7 @@
 
 #include "access/shapes.hpp"
 #include "advice/checks.hpp"
+#include "base/text.hpp"
 #include "sql/keyword.hpp"
 #include "sql/literals.hpp"
 #include "sql/write_guard.hpp"
@@ -91,9 +92,10 @@ std::vector<std::string> reasons_to_hold(const access::View& view, const std::ve
 
 std::string reason_to_hold(const config::SourceSettings& settings, const Report& report) {
   if (settings.confirm == config::Confirm::never) return {};
-  if (report.uncounted) return "the rows that it touches cannot be counted";
-  if (report.rows.value_or(0) <= settings.confirm_rows) return {};
-  return fmt::format("it touches {}, more than {}", rows_in_words(*report.rows), settings.confirm_rows);
+  if (!report.rows_at_risk) return "the rows that it touches cannot be counted";
+  if (*report.rows_at_risk <= settings.confirm_rows) return {};
+  return fmt::format("it touches {}, more than {}", counted(*report.rows_at_risk, "row"),
+                     settings.confirm_rows);
 }
 
 }  // namespace sluice::writes

@@ -218,8 +218,8 @@ void Rollback::confirm(std::optional<std::uint64_t> rows_changed) {
   }
   if (rows_changed &&
       (steps.most_reported ? *rows_changed > *steps.most_reported : *rows_changed != steps.rows)) {
-    script.gap = fmt::format("It changed {}, where {} had been foreseen.", rows_in_words(*rows_changed),
-                             rows_in_words(steps.rows));
+    script.gap = fmt::format("It changed {}, where {} had been foreseen.", counted(*rows_changed, "row"),
+                             counted(steps.rows, "row"));
   }
 }
 
@@ -248,7 +248,7 @@ std::string Rollback::text() const {
   const RollbackEngine& engine = *rollback_engine(*script.syntax.dialect);
   text += comment_line(
       fmt::format("Undoes the {} of {} in {}, provided that nothing else writes there meanwhile.",
-                  script.verb, rows_in_words(script.steps.rows), script.table));
+                  script.verb, counted(script.steps.rows, "row"), script.table));
   if (std::ranges::any_of(statements, [](char byte) { return (byte & 0x80) != 0; })) text += engine.utf8;
   return text.append(engine.opening(script.syntax)).append(statements).append(engine.closing);
 }

@@ -19,7 +19,6 @@ std::span<const Literals> batch_at(std::span<const Literals> rows, std::size_t f
 }
 
 bool may_hold_a_date(std::string_view text) {
-  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
   for (std::size_t at = 1; (at = text.find_first_of("-/.:", at)) < text.size() - 1; ++at) {
     if (is_digit(text[at - 1]) && is_digit(text[at + 1])) return true;
   }

@@ -159,7 +159,7 @@ Report Transaction::each(Extras extras, bool begins, const Step& step) {
   if (begins) view_.lease.begin();
   extras.bytes = view_.settings.max_bytes;
   Report report;
-  bool schema_changed = false;
+  bool schema_changed = false, uncounted = false;
   for (const Change& change : changes_) {
     std::optional<PrivateView> own;
     try {
@@ -174,9 +174,13 @@ Report Transaction::each(Extras extras, bool begins, const Step& step) {
     extras.bytes -= std::min(extras.bytes, effect.csv.escaped.size());
     schema_changed |= change.alters_schema();
     if (effect.rows) report.rows = report.rows.value_or(0) + *effect.rows;
-    report.uncounted |= !effect.rows && !change.alters_schema() && sql::is_write(change.statement);
+    const bool lacks_count = !effect.rows && !change.alters_schema() && sql::is_write(change.statement);
+    uncounted |= lacks_count;
+    if (report.rows_at_risk && !sql::only_adds(change.statement))
+      report.rows_at_risk =
+          lacks_count ? std::nullopt : std::optional(*report.rows_at_risk + effect.rows.value_or(0));
   }
-  if (report.uncounted) report.rows.reset();
+  if (uncounted) report.rows.reset();
   return report;
 }
 

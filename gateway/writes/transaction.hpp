@@ -14,10 +14,10 @@ namespace sluice::writes {
 /// What a script did, or would do.
 struct Report {
   std::vector<Effect> effects;
-  /// Their sum. Nothing if it is `uncounted`, or if no statement has a count.
+  /// Their sum. Nothing if a change of rows has no count, or if no statement has one.
   std::optional<std::uint64_t> rows{};
-  /// Whether a change of rows has no count.
-  bool uncounted = false;
+  /// The same without plain INSERTs, which can harm no row that is there.
+  std::optional<std::uint64_t> rows_at_risk = 0;
 
   /// The last statement's first. It starts by saying so if it leaves a statement out.
   std::string rollback_plan() const;

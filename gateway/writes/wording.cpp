@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/text.hpp"
 #include "sql/write_guard.hpp"
 
 namespace sluice::writes {
@@ -12,16 +13,12 @@ std::string label_of(const Report& report, std::size_t index) {
 }
 
 std::string summary_of(const Effect& effect, const Change& change, bool is_preview) {
-  if (effect.rows) return rows_in_words(*effect.rows) + (is_preview ? " would be affected." : " affected.");
+  if (effect.rows) return counted(*effect.rows, "row") + (is_preview ? " would be affected." : " affected.");
   if (change.alters_schema()) return is_preview ? "The schema would be changed." : "The schema was changed.";
   return sql::is_write(change.statement) ? "The number of rows affected is not known." : "It only reads.";
 }
 
 }  // namespace
-
-std::string rows_in_words(std::uint64_t count) {
-  return std::to_string(count) + (count == 1 ? " row" : " rows");
-}
 
 JsonText text_of(const Report& report, const std::vector<Change>& changes, bool is_preview) {
   JsonText text;

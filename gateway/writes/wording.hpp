@@ -1,15 +1,11 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "writes/transaction.hpp"
 
 namespace sluice::writes {
-
-/// "1 row", "12 rows".
-std::string rows_in_words(std::uint64_t count);
 
 /// A line for each statement with its count, and after that line its rows as CSV.
 JsonText text_of(const Report& report, const std::vector<Change>& changes, bool is_preview);

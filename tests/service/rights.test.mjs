@@ -46,6 +46,7 @@ it('shows no trace of a source that is not granted', () =>
       analyst.send('resources/list'),
       analyst.send('completion/complete', { ref: { type: 'ref/resource', uri: uriTemplate }, argument: { name: 'source', value: '' } }),
       analyst.send('prompts/get', { name: 'explore_source', arguments: { dataSource: 'other' } }),
+      analyst.get('/readyz').then((reply) => reply.json()),
     ]);
     assert.doesNotMatch(JSON.stringify(replies), /\bpay/);
     assert.match(JSON.stringify(replies[3]), /"shop"/);

@@ -164,6 +164,16 @@ for (const engine of engines) {
       });
     }
 
+    it('lets a plain INSERT add many rows, but holds an upsert of as many', async () => {
+      database.run('CREATE TABLE copied (id INT PRIMARY KEY, n INT)');
+      const insert = 'INSERT INTO copied (id) SELECT id FROM big WHERE id <= 150';
+      await gateway.write(insert);
+      const upsert = engine.name === 'mysql' ? 'ON DUPLICATE KEY UPDATE n = 1' : 'ON CONFLICT (id) DO UPDATE SET n = 1';
+      await gateway.hold(`${insert} ${upsert}`);
+      if (engine.name !== 'postgres') await gateway.hold(insert.replace('INSERT', engine.name === 'mysql' ? 'REPLACE' : 'INSERT OR REPLACE'));
+      assert.equal(database.run('SELECT count(*) - count(n) FROM copied'), '150');
+    });
+
     only('postgres', 'counts the rows of a write inside WITH, and checks deferred constraints in a dry run', async () => {
       const { text } = await gateway.hold('WITH gone AS (DELETE FROM big WHERE id > 100 RETURNING 1) SELECT count(*) FROM gone');
       assert.match(text, /200 rows, more than 100/);
