@@ -206,7 +206,7 @@ class Connection {
       try {
         return command(
             "PRAGMA query_only = 0; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; "
-            "PRAGMA journal_size_limit = 8388608; PRAGMA query_only = 1");
+            "PRAGMA journal_size_limit = 8388608; PRAGMA cache_size = -512; PRAGMA query_only = 1");
       } catch (const sdk::Failure& cause) {
         if (cause.vendor_code != SQLITE_BUSY || tries == 0) throw;
       }

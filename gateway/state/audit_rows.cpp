@@ -64,7 +64,8 @@ std::int64_t remove_oldest(Queries& queries, std::int64_t count, Moment before) 
 
 }  // namespace
 
-void store_entries(Queries& queries, const Engine& engine, std::span<const Entry> entries) {
+void store_entries(Queries& queries, const Engine& engine, std::span<const Entry> entries,
+                   const Courtesy& courtesy) {
   std::vector<const Entry*> fresh;
   for (const Entry& entry : entries) {
     if (!entry.row_id || !complete_row(queries, entry)) fresh.push_back(&entry);
@@ -76,6 +77,7 @@ void store_entries(Queries& queries, const Engine& engine, std::span<const Entry
     if (sql.empty() || rows < engine.rows_per_insert) sql = insert_statement(rows);
     for (std::size_t i = 0; i < rows; ++i) append_values(values, *fresh[done++]);
     queries.change(sql, values);
+    courtesy.give_way();
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "base/scheduling.hpp"
 #include "state/database.hpp"
 #include "state/entry.hpp"
 
@@ -9,7 +10,8 @@
 namespace sluice::state {
 
 /// Gives each entry a row, or completes the one that it has.
-void store_entries(Queries& queries, const Engine& engine, std::span<const Entry> entries);
+void store_entries(Queries& queries, const Engine& engine, std::span<const Entry> entries,
+                   const Courtesy& courtesy);
 
 /// Returns the row's id.
 std::int64_t store_write(Queries& queries, const Entry& entry);

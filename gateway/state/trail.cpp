@@ -22,7 +22,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto gathering_time = 50ms;
+constexpr auto gathering_time = 30ms;
+constexpr std::size_t lines_in_one_go = 128;
 constexpr auto retry_pause = 500ms;
 constexpr auto prune_interval = 1min;
 
@@ -141,9 +142,11 @@ class Trail::Writer {
       lock.unlock();
 
       lines.clear();
-      for (Entry& entry : entries) {
-        clean(entry, most_sql_bytes);
-        append_audit_line(lines, entry, format);
+      const Courtesy courtesy(gathering_time / 2);
+      for (std::size_t i = 0; i < entries.size(); ++i) {
+        clean(entries[i], most_sql_bytes);
+        append_audit_line(lines, entries[i], format);
+        if ((i + 1) % lines_in_one_go == 0) courtesy.give_way();
       }
       hand_over(std::move(entries));
       log::lines(lines);
@@ -221,9 +224,10 @@ class Trail::Writer {
     lock.unlock();
     if (batches.empty() && loss.count == 0) return false;
 
+    const Courtesy courtesy(gathering_time);
     database_.write([&](Queries& queries) {
-      for (const Batch* batch : batches) store_entries(queries, database_.engine(), batch->entries);
-      if (loss.count > 0) store_entries(queries, database_.engine(), std::array{loss.entry()});
+      for (const Batch* batch : batches) store_entries(queries, database_.engine(), batch->entries, courtesy);
+      if (loss.count > 0) store_entries(queries, database_.engine(), std::array{loss.entry()}, courtesy);
     });
     if (loss.count > 0) log::error("audit: " + loss.entry().error);
 

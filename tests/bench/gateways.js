@@ -74,24 +74,29 @@ function throughOdbc(flavour) {
 const peersEngines = ['postgres', 'mariadb', 'sqlite'];
 
 const bearerKey = 'a-key-for-the-benchmark';
-const team = `
+const analyst = `
 [users.analyst]
 key_sha256 = "${createHash('sha256').update(bearerKey).digest('hex')}"
 roles = ["analyst"]
 [roles.analyst.sources.db]
 tables = ["track"]
-mask_columns = ["track.composer"]
 `;
+
+/**
+ * @param {string} title
+ * @param {string} rules of the analyst's role
+ * @returns {Gateway}
+ */
+function asAnalyst(title, rules) {
+  const gateway = sluiceThrough(title, peersEngines, (database) => ({ url: database.href }), analyst + rules);
+  return { ...gateway, sizes: [1], key: bearerKey };
+}
 
 /** @type {Record<string, Gateway>} */
 export const gateways = {
   sluice: sluiceThrough('Sluice', undefined, (database) => ({ url: database.href })),
-  team: {
-    ...sluiceThrough('Sluice, key and mask', peersEngines, (database) => ({ url: database.href }), team),
-    sizes: [1],
-    key: bearerKey,
-    masks: { composer: '***' },
-  },
+  role: asAnalyst('Sluice, key and role', ''),
+  mask: { ...asAnalyst('Sluice, key and mask', 'mask_columns = ["track.composer"]'), masks: { composer: '***' } },
   odbc: throughOdbc('ANSI'),
   odbcw: throughOdbc('Unicode'),
   jdbc: sluiceThrough('Sluice, JDBC', ['postgres'], (url) => ({

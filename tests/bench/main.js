@@ -78,16 +78,19 @@ async function compare(engine, products, trial, failures) {
  * @param {import('./measure.js').Trial} trial
  * @param {string} baseline
  */
-async function costOfTeam(trial, baseline) {
-  const losses = [];
-  for (let round = 0; round < 5; round++) {
+async function costsOfPolicy(trial, baseline) {
+  const turns = 7;
+  const compared = [gateways.role, gateways.mask].map((gateway) => ({ gateway, losses: /** @type {number[]} */ ([]) }));
+  for (let turn = 0; turn < turns; turn++) {
     const without = await measureGateway(gateways.sluice, { ...trial, sluice: baseline });
-    const within = await measureGateway(gateways.team, trial);
-    console.error(`baseline, then key and mask: ${JSON.stringify([without, within])}`);
-    losses.push(100 * (1 - within.callsPerSecond / without.callsPerSecond));
+    for (const { gateway, losses } of compared) {
+      losses.push(100 * (1 - (await measureGateway(gateway, trial)).callsPerSecond / without.callsPerSecond));
+    }
   }
-  const [least, , median, , most] = losses.sort((a, b) => a - b).map((loss) => loss.toFixed(1));
-  return `key, mask and audit cost ${median}% of the baseline's calls (median of 5 turns, from ${least} to ${most})`;
+  return compared.map(({ gateway, losses }) => {
+    const sorted = losses.sort((a, b) => a - b).map((loss) => loss.toFixed(1));
+    return `${gateway.title}: ${sorted[turns >> 1]}% fewer calls than the baseline (median of ${turns}, from ${sorted[0]} to ${sorted.at(-1)})`;
+  });
 }
 
 /**
@@ -127,9 +130,10 @@ async function main([scratch, ...args]) {
       const trial = { database, rows, seconds: options.seconds, scratch, sluice };
       comparisons.push(await compare(engine, options.products, trial, failures));
     }
-    if (options.baseline && gateways.team.engines?.includes(engine)) {
-      const trial = { database, rows: 1, seconds: options.seconds, scratch, sluice };
-      costs.push(`${engines[engine].title}: ${await costOfTeam(trial, path.resolve(options.baseline))}`);
+    if (options.baseline && gateways.role.engines?.includes(engine)) {
+      const trial = { database, rows: 1, seconds: 2, scratch, sluice };
+      const lines = await costsOfPolicy(trial, path.resolve(options.baseline));
+      costs.push(...lines.map((line) => `${engines[engine].title}, ${line}`));
     }
     script('servers', 'stop', scratch);
   }
