@@ -61,7 +61,12 @@ std::optional<Warnings> Inspection::poll() {
 }
 
 Warnings Inspection::wait() {
-  return source::value_of(outcome_.get());
+  for (;; start()) {
+    auto outcome = outcome_.get();
+    // There may be more inspections than a queue holds. Those that came first have ended by now.
+    const auto* error = std::get_if<Error>(&outcome);
+    if (!error || error->code() != ErrorCode::busy) return source::value_of(std::move(outcome));
+  }
 }
 
 std::vector<Inspection> inspect_settings(const Snapshot& snapshot) {
