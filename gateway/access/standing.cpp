@@ -62,6 +62,7 @@ class Survey {
         std::ranges::count_if(origins, [](const auto& each) { return !each->sql.empty(); }) > 1;
     if (has_views) {
       std::vector<std::string_view> names;
+      names.reserve(tables.size());
       for (const Table& table : tables) names.push_back(table.name);
       view_.catalog.tables(view_.lease, names, current().age);
     }

@@ -172,9 +172,9 @@ class MarkerSearch {
   MarkerSearch(std::string_view log, const LogPrefixes& prefixes) : log_(log) {
     if (!prefixes.sql.empty()) markers_[0].text = prefixes.sql;
     if (!prefixes.values.empty()) markers_[1].text = prefixes.values;
-    for (std::size_t i = 0; i < markers_.size(); ++i) {
-      const std::size_t place = position_in(log_, markers_[i].text);
-      if (place != std::string_view::npos) present_.emplace_back(&markers_[i], place);
+    for (auto& marker : markers_) {
+      const std::size_t place = position_in(log_, marker.text);
+      if (place != std::string_view::npos) present_.emplace_back(&marker, place);
     }
   }
 

@@ -113,7 +113,7 @@ Answer from_best_source(Call& call, const SchemaQuestion& question) {
 
   std::ranges::stable_sort(answers, std::greater(), [](const auto& one) { return one.second->merit; });
   if (answers[0].second->merit == 0) {
-    std::ranges::stable_partition(answers, [](const auto& one) {
+    std::stable_partition(answers.begin(), answers.end(), [](const auto& one) {
       return one.second->faults.front().find("Close names") != std::string::npos;
     });
     std::vector<std::string> lines =
