@@ -30,9 +30,9 @@ for (const [engine, database] of databases) {
       assert.equal(await download(gateway, 'SELECT * FROM t WHERE id < 0'), 'id,v\n');
       assert.equal(await download(gateway, 'SELECT * FROM t WHERE id < 0', { format: 'jsonl' }), '');
 
-      const failing = await fetch(await link(gateway, engine.failsMidway));
-      assert.equal(failing.status, 200);
-      await assert.rejects(failing.text());
+      // So short a response may break before its headers have been read.
+      const failing = await link(gateway, engine.failsMidway);
+      await assert.rejects(fetch(failing).then((response) => response.text()));
 
       await gateway.failure('MCP_READ_ONLY', 'export_query', { sql: 'DELETE FROM t' });
       await gateway.failure('QUERY_FAILED', 'export_query', { sql: 'SELECT nothing_so_named FROM t' });

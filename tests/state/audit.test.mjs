@@ -123,10 +123,12 @@ test('the file stops growing', async () => {
 
 test('a full disk is reported and survived, and a loss is counted', async () => {
   const store = inFolder();
+  let calls = 2;
   await withGateway(settingsWith(store, { audit: { max_size: '6MiB' } }), async (gateway) => {
     await gateway.answer('history_search');
     const limitFiles = (bytes) => run(['prlimit', `--pid=${gateway.pid}`, `--fsize=${bytes}:`]);
     const flood = async (count) => {
+      calls += count;
       const next = async () => {
         while (count-- > 0) await gateway.query(padded(count, 32_000));
       };
@@ -138,7 +140,8 @@ test('a full disk is reported and survived, and a loss is counted', async () => 
     await eventually(() => /error audit: entries wait in memory.*disk/.test(gateway.log()), 'it is reported');
     assert.match((await gateway.answer('history_search')).notes, /latest calls are missing/);
     await flood(260);
-    await eventually(() => gateway.log().includes('the backlog is full'), 'the bound is passed');
+    // The bound is looked at before each batch, and the last may have been a large one.
+    await eventually(() => flood(1).then(() => gateway.log().includes('the backlog is full')), 'the bound is passed');
 
     limitFiles('unlimited');
     await eventually(() => /being stored again/.test(gateway.log()), 'it recovers');
@@ -147,7 +150,7 @@ test('a full disk is reported and survived, and a loss is counted', async () => 
   assert.ok(lost > 0);
   // Some rows have been pruned since, but their ids were counted out.
   const stored = Number(store.run('SELECT max(id) FROM sluice_state_audit')) - store.count("outcome = 'LOST'");
-  assert.equal(stored + lost, 272);
+  assert.equal(stored + lost, calls);
   assert.equal(store.run('PRAGMA integrity_check'), 'ok');
 });
 
