@@ -56,8 +56,9 @@ unsigned search_score(const catalog::Words& words, std::span<const SearchWord> w
       score += for_each_word + (words.name == word.whole                    ? 12
                                 : words.name.size() <= word.stem.size() + 1 ? 10
                                                                             : 6);
-    } else if (holds(words.columns, word.stem)) {
-      score += for_each_word + (holds(words.columns, word.as_column) ? 3 : 2);
+    } else if (const std::size_t at = words.columns.find(word.stem); at != std::string::npos) {
+      score +=
+          for_each_word + (holds(std::string_view(words.columns).substr(at - 1), word.as_column) ? 3 : 2);
     } else if (holds(words.comments, word.stem)) {
       score += for_each_word + 1;
     }
