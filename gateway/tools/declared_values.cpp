@@ -189,6 +189,7 @@ sql::Bound bind_value(const DeclaredParameter& parameter, const Json& value, con
     items.push_back(bound_scalar(kind, item));
   if (parameter.type == Kind::array && !as_list) {
     std::vector<std::string> texts;
+    texts.reserve(items.size());
     for (access::Parameter& item : items) texts.push_back(std::move(item.text));
     const std::string native = sql::array_text(syntax, texts);
     values.push_back(parameter_of(value.is_null() ? value : Json(native.empty() ? value.dump() : native)));
